@@ -1,0 +1,18 @@
+find_package(cmocka REQUIRED)
+
+# wavesmith_test(NAME SOURCE... [LIBRARIES ...]) adds a cmocka program. It runs in its build folder, and finds its
+# input files under TEST_DIR.
+function(wavesmith_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 test "" "" LIBRARIES)
+    add_executable(test_${name} ${test_UNPARSED_ARGUMENTS})
+    target_link_libraries(test_${name} PRIVATE ${test_LIBRARIES} wavesmith_internal cmocka)
+    target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+    target_compile_definitions(test_${name} PRIVATE TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+    add_test(NAME ${name} COMMAND test_${name})
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite ${suites})
+    get_filename_component(folder ${suite} DIRECTORY)
+    add_subdirectory(${folder})
+endforeach()
