@@ -20,3 +20,14 @@ void text_printf(Text *text, const char *format, ...)
             vector_grow(text->arena, text->chars, text->length, &text->capacity, text->length + length + 1, 1);
     }
 }
+
+bool list_has(const char *list, const char *name)
+{
+    for (size_t length = strlen(name); list && *list; list += *list == ',') {
+        size_t item = strcspn(list, ",");
+        if (item == length && !memcmp(list, name, length))
+            return true;
+        list += item;
+    }
+    return false;
+}

@@ -10,3 +10,6 @@ typedef struct Text {
 } Text;
 
 void text_printf(Text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Whether `name` is an item of a comma-separated list, which may be NULL. */
+bool list_has(const char *list, const char *name);

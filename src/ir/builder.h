@@ -1,0 +1,93 @@
+/* The one way to make nodes. It folds, rewrites and numbers each value as it arrives, so what comes back may be an
+ * older node or another operation. It also turns variables into SSA: set and get them freely, and phis appear.
+ *
+ * Build only while ir_reachable, apart from ir_else and ir_end. */
+#pragma once
+
+#include "ir/ir.h"
+
+typedef uint32_t IrVariable;
+typedef uint32_t IrLabel; /* an open block */
+
+typedef struct IrBuilder {
+    IrProgram program;
+    uint8_t float_flags; /* given to each float operation that the ir_op functions make */
+    uint32_t location;   /* given to each new node */
+    struct IrBuilderState *state;
+} IrBuilder;
+
+/* The shader's wave size, workgroup size and float mode must be final. */
+void ir_builder_init(IrBuilder *b, Arena *arena, IrShader *shader, uint32_t expected_nodes);
+
+/* Valid until the next node is made. */
+static inline const IrNode *ir_node(const IrBuilder *b, IrValue value)
+{
+    return &b->program.nodes[value];
+}
+
+static inline IrType ir_type(const IrBuilder *b, IrValue value)
+{
+    return (IrType)ir_node(b, value)->type;
+}
+
+static inline bool ir_is_const(const IrBuilder *b, IrValue value)
+{
+    return ir_node(b, value)->op == IR_CONST;
+}
+
+/* ---- Values ---- */
+
+/* Any node but a region marker or a LIST. `type` is needed only where ops.def says GIVEN. Integer operations and
+ * select may be b64 (select wider still) even where ops.def says that they are split. */
+IrValue ir_emit(IrBuilder *b, IrNode node);
+
+IrValue ir_op1(IrBuilder *b, IrOp op, IrValue x);
+IrValue ir_op2(IrBuilder *b, IrOp op, IrValue x, IrValue y);
+IrValue ir_op3(IrBuilder *b, IrOp op, IrValue x, IrValue y, IrValue z);
+/* With a constant of the type that the second operand has. */
+IrValue ir_op_imm(IrBuilder *b, IrOp op, IrValue x, uint64_t bits);
+IrValue ir_compare(IrBuilder *b, IrOp op, unsigned condition, IrValue x, IrValue y);
+
+IrValue ir_const(IrBuilder *b, IrType type, uint64_t bits);
+IrValue ir_float(IrBuilder *b, IrType type, double value);
+IrValue ir_undef(IrBuilder *b, IrType type);
+IrValue ir_input(IrBuilder *b, IrInput input);
+IrValue ir_vec(IrBuilder *b, const IrValue *parts, unsigned count);
+IrValue ir_extract(IrBuilder *b, IrType type, IrValue whole, unsigned first_dword);
+IrValue ir_half(IrBuilder *b, IrValue whole, unsigned high);
+
+/* ---- Operations that the hardware lacks, as sequences of those that it has ---- */
+
+typedef enum IrDivision { IR_UDIV, IR_UREM, IR_SDIV, IR_SREM, IR_SMOD } IrDivision;
+/* b32 or b64. A constant divisor becomes a multiplication; a zero one gives some value. */
+IrValue ir_divide(IrBuilder *b, IrDivision kind, IrValue x, IrValue y);
+
+typedef enum IrNumber { IR_UNSIGNED_NUMBER, IR_SIGNED_NUMBER, IR_FLOAT_NUMBER } IrNumber;
+typedef enum IrRounding { IR_ROUND_DEFAULT, IR_ROUND_EVEN, IR_ROUND_ZERO, IR_ROUND_UP, IR_ROUND_DOWN } IrRounding;
+/* Between any two of the b32 and b64 integers and the floats, rounding once. */
+IrValue ir_convert(IrBuilder *b, IrValue x, IrNumber from, IrNumber to, IrType type, IrRounding rounding);
+
+/* FRCP, FRSQ, FSQRT, FEXP2 or FLOG2 at Vulkan's precision, with denormals where the float mode keeps them. */
+IrValue ir_refined(IrBuilder *b, IrOp op, IrValue x);
+IrValue ir_fdiv(IrBuilder *b, IrValue x, IrValue y);
+
+/* ---- Variables ---- */
+
+/* A variable that holds undef. Variables are numbered consecutively. */
+IrVariable ir_new_variable(IrBuilder *b, IrType type);
+IrValue ir_get(IrBuilder *b, IrVariable variable);
+void ir_set(IrBuilder *b, IrVariable variable, IrValue value);
+/* Says that nothing reads these again before setting them, so that no phi is made for them. */
+void ir_forget(IrBuilder *b, IrVariable first, uint32_t count);
+
+/* ---- Regions ---- */
+
+bool ir_reachable(const IrBuilder *b);
+/* The caller skips the dead arm of a constant condition, and opens no if for it. */
+void ir_begin_if(IrBuilder *b, IrValue condition, uint8_t flags);
+void ir_else(IrBuilder *b); /* optional */
+IrLabel ir_begin_block(IrBuilder *b);
+void ir_break(IrBuilder *b, IrLabel block);
+/* `carried` holds each older variable that one trip may set and the next read. */
+void ir_begin_loop(IrBuilder *b, const IrVariable *carried, uint32_t count, uint8_t flags);
+void ir_end(IrBuilder *b);

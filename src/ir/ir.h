@@ -1,0 +1,232 @@
+/* The IR: scalar SSA in one array, in which every operand but a loop phi's second comes before its user.
+ *
+ * Control flow is a tree of regions, written as markers in the array:
+ *
+ *     if c ... else ... end     then phis of (then, else), only if control falls out of both arms
+ *     block ... end             then phis: an operand for each `break` to it, in order, and last for falling off its
+ * end loop ... end              phis of (entry, back) follow `loop`. Its end jumps back, so only a break leaves it
+ *
+ * No node is unreachable: a break, or an end that control cannot pass, is followed by `else` or `end` (which is then
+ * IR_UNREACHED), or by nothing. A value may be used wherever its node dominates, also outside its region. Constants and
+ * undefs belong to no region, and may be used anywhere after their node. Lanes reconverge at each end. */
+#pragma once
+
+#include "support/arena.h"
+#include "support/bits.h"
+
+typedef uint32_t IrValue; /* a node's index. Node 0 is a nop, so that 0 is no value */
+enum { IR_NONE = 0 };
+
+typedef enum IrOp {
+#define OP(name, text, operands, result, traits) IR_##name,
+#include "ir/ops.def"
+#undef OP
+    IR_OP_COUNT
+} IrOp;
+
+/* Types are only sizes. From IR_B32 on they count dwords, up to IR_MAX_DWORDS. */
+typedef enum IrType { IR_VOID, IR_B1, IR_B16, IR_B32, IR_B64, IR_B96, IR_B128 } IrType;
+enum { IR_MAX_DWORDS = 16 };
+
+typedef enum IrFlag {
+    /* A value: lanes may disagree. An if: so may its condition. A break: it is inside a divergent if or block that is
+     * inside its target. A block: a divergent break goes to it. A loop: a divergent break leaves it.
+     * A safe guess while building, and exact after optimisation. */
+    IR_DIVERGENT = 1 << 0,
+
+    /* Integer arithmetic */
+    IR_NO_UNSIGNED_WRAP = 1 << 1,
+    IR_NO_SIGNED_WRAP = 1 << 2,
+
+    /* Float arithmetic. With none of these, a rewrite may do all that Vulkan allows by default. */
+    IR_EXACT = 1 << 1, /* no contraction or reassociation */
+    IR_KEEP_NAN = 1 << 2,
+    IR_KEEP_INF = 1 << 3,
+    IR_KEEP_SIGNED_ZERO = 1 << 4,
+
+    /* Memory */
+    IR_READ_ONLY = 1 << 1, /* the dispatch never writes what this loads */
+    IR_COHERENT = 1 << 2,  /* with the whole device */
+    IR_VOLATILE = 1 << 3,  /* never moved, merged or dropped */
+    IR_NON_TEMPORAL = 1 << 4,
+    IR_SCALAR = 1 << 5, /* set by optimisation: uniform, read-only, whole aligned dwords, and imm fits a scalar load */
+
+    /* Regions */
+    IR_UNREACHED = 1 << 1,     /* else, end: control does not fall into it from the node before */
+    IR_PREFER_FLAT = 1 << 2,   /* if, loop: the source asks to flatten or unroll it */
+    IR_PREFER_BRANCH = 1 << 3, /* and here, not to */
+} IrFlag;
+
+/* The outcomes for which a compare is true. For floats these are the hardware's condition numbers. */
+typedef enum IrCompare {
+    IR_LT = 1,
+    IR_EQ = 2,
+    IR_LE = 3,
+    IR_GT = 4,
+    IR_NE = 5,
+    IR_GE = 6,
+    IR_ORDERED = 7,
+    IR_UNORDERED = 8, /* fcmp */
+    IR_SIGNED = 8,    /* icmp */
+} IrCompare;
+
+typedef enum IrInput {
+    IR_LOCAL_ID_X,
+    IR_LOCAL_ID_Y,
+    IR_LOCAL_ID_Z,
+    IR_GROUP_ID_X,
+    IR_GROUP_ID_Y,
+    IR_GROUP_ID_Z,
+    IR_WAVE_ID, /* within the workgroup. Waves are filled in the order of the local index */
+    IR_LANE_ID,
+    IR_ARGUMENT_POINTER, /* b64 */
+    IR_INPUT_COUNT
+} IrInput;
+
+/* How much a load or store moves. A narrow load extends to b32. */
+typedef enum IrWidth { IR_DWORDS, IR_U8, IR_I8, IR_U16, IR_I16 } IrWidth;
+
+typedef enum IrAtomic {
+    IR_ATOMIC_SWAP,
+    IR_ATOMIC_COMPARE_SWAP, /* data: vec(new value, comparand) */
+    IR_ATOMIC_ADD,
+    IR_ATOMIC_SUB,
+    IR_ATOMIC_IMIN,
+    IR_ATOMIC_UMIN,
+    IR_ATOMIC_IMAX,
+    IR_ATOMIC_UMAX,
+    IR_ATOMIC_AND,
+    IR_ATOMIC_OR,
+    IR_ATOMIC_XOR,
+    IR_ATOMIC_FADD, /* b32 only, as are the next two */
+    IR_ATOMIC_FMIN,
+    IR_ATOMIC_FMAX,
+    IR_ATOMIC_COUNT
+} IrAtomic;
+
+typedef enum IrBarrier {
+    IR_BARRIER_CONTROL = 1 << 0, /* the workgroup's waves wait for each other */
+    IR_BARRIER_ACQUIRE = 1 << 1,
+    IR_BARRIER_RELEASE = 1 << 2,
+    IR_BARRIER_SHARED = 1 << 3, /* which memory it orders */
+    IR_BARRIER_GLOBAL = 1 << 4,
+    IR_BARRIER_WORKGROUP = 1 << 5, /* for whom; with neither of these two, only for the wave */
+    IR_BARRIER_DEVICE = 1 << 6,
+} IrBarrier;
+
+typedef enum IrDot { IR_DOT_A_SIGNED = 1, IR_DOT_B_SIGNED = 2, IR_DOT_SATURATE = 4 } IrDot;
+
+typedef struct IrNode {
+    uint8_t op;    /* IrOp */
+    uint8_t type;  /* IrType */
+    uint8_t sub;   /* see ops.def */
+    uint8_t flags; /* IrFlag */
+    IrValue arg[3];
+    uint32_t imm;
+} IrNode;
+_Static_assert(sizeof(IrNode) == 20, "every walk pays for this");
+
+/* What is known of a b32 value. */
+typedef struct IrFacts {
+    uint32_t zeros; /* bits that are clear */
+    uint32_t max;   /* an unsigned upper bound */
+} IrFacts;
+
+/* The float modes that the whole program runs in. */
+typedef struct IrFloatMode {
+    bool keep_denormals_32, keep_denormals_16_64;
+    bool toward_zero_32, toward_zero_16_64;
+} IrFloatMode;
+
+/* All that is known of a shader but its code. Passes share one. */
+typedef struct IrShader {
+    const char *entry;
+    uint32_t wave_size;
+    uint32_t workgroup_size[3];
+    uint32_t shared_bytes, scratch_bytes;
+    IrFloatMode float_mode;
+    VECTOR(ws_argument) arguments;
+    uint32_t argument_bytes;
+} IrShader;
+
+typedef struct IrProgram {
+    Arena *arena;
+    IrShader *shader;
+    IrNode *nodes;
+    IrFacts *facts;      /* one a node */
+    uint32_t *locations; /* the source location of each node, or NULL when the module has none */
+    uint32_t count, capacity;
+    VECTOR(IrValue) lists; /* the operands of LIST nodes, which keep their start in arg[0] and their count in arg[1] */
+} IrProgram;
+
+typedef enum IrTrait {
+    IR_TRAIT_PURE = 1 << 0,        /* depends on its operands alone */
+    IR_TRAIT_COMMUTATIVE = 1 << 1, /* in operands 0 and 1; the builder puts a constant second */
+    IR_TRAIT_FLOAT = 1 << 2,
+    IR_TRAIT_CONTROL = 1 << 3,
+    IR_TRAIT_READS = 1 << 4,
+    IR_TRAIT_WRITES = 1 << 5,
+    IR_TRAIT_CONVERGENT = 1 << 6, /* depends on which lanes are active */
+} IrTrait;
+
+enum { IR_OPERANDS_LIST = 4 };
+
+typedef struct IrOpInfo {
+    const char *text;
+    uint8_t operands; /* 0 to 3, or IR_OPERANDS_LIST */
+    uint8_t result;
+    uint8_t traits; /* IrTrait */
+} IrOpInfo;
+
+extern const IrOpInfo ir_op_info[IR_OP_COUNT];
+
+static inline bool ir_has_trait(const IrNode *node, IrTrait traits)
+{
+    return ir_op_info[node->op].traits & traits;
+}
+
+static inline IrType ir_type_of_dwords(unsigned dwords)
+{
+    return (IrType)(IR_B16 + dwords);
+}
+
+/* A b16 takes one. Not for void or b1. */
+static inline unsigned ir_dwords(IrType type)
+{
+    return type <= IR_B32 ? 1 : (unsigned)type - IR_B16;
+}
+
+typedef struct IrOperands {
+    IrValue *items;
+    uint32_t count;
+} IrOperands;
+
+static inline IrOperands ir_operands(const IrProgram *program, const IrNode *node)
+{
+    unsigned count = ir_op_info[node->op].operands;
+    if (count == IR_OPERANDS_LIST)
+        return (IrOperands){program->lists.items + node->arg[0], node->arg[1]};
+    return (IrOperands){(IrValue *)node->arg, count};
+}
+
+/* Zero-extended; a b1 is 0 or 1. */
+static inline uint64_t ir_const_bits(const IrNode *node)
+{
+    return node->arg[0] | (uint64_t)node->arg[1] << 32;
+}
+
+/* The `sub` of a load or store whose whole address is a multiple of `alignment` bytes, a power of two. */
+static inline uint8_t ir_access(IrWidth width, uint32_t alignment)
+{
+    return (uint8_t)(width | MIN(trailing_zeros(alignment), 15) << 4);
+}
+
+static inline IrWidth ir_access_width(const IrNode *node)
+{
+    return (IrWidth)(node->sub & 15);
+}
+
+static inline uint32_t ir_access_alignment(const IrNode *node)
+{
+    return 1u << (node->sub >> 4);
+}
