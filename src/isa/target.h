@@ -1,0 +1,120 @@
+/* The chips that we compile for. A pass asks for a feature or a limit here, never for a generation. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Selects opcode numbers and bit layouts. RDNA3.5 is GFX11 with more features. */
+typedef enum Generation { GFX10, GFX11, GFX12, GENERATION_COUNT } Generation;
+
+/* Capabilities, then errata that selection or allocation must respect. */
+typedef enum Feature {
+    FEATURE_TRUE16 = 1 << 0,               /* every 16-bit VALU operand may name either half of a register */
+    FEATURE_SDWA = 1 << 1,                 /* short VALU forms may select bytes and halves */
+    FEATURE_VOP3_DPP = 1 << 2,             /* DPP works on long VALU forms too */
+    FEATURE_DPP_SCALAR_SRC1 = 1 << 3,      /* ... whose second source may be scalar */
+    FEATURE_DUAL_ISSUE = 1 << 4,           /* VOPD, in wave32 */
+    FEATURE_DELAY_ALU = 1 << 5,            /* s_delay_alu */
+    FEATURE_SCALAR_FLOAT = 1 << 6,         /* s_add_f32 and its kin */
+    FEATURE_WMMA = 1 << 7,                 /* matrix instructions */
+    FEATURE_COMPACT_MATRICES = 1 << 8,     /* their inputs are spread over the lanes with no copies */
+    FEATURE_PACKED_LOCAL_ID = 1 << 9,      /* the local id arrives in v0, 10 bits an axis, and not in v0 to v2 */
+    FEATURE_GROUP_ID_IN_TTMP = 1 << 10,    /* the group id and wave index arrive in ttmp7 to ttmp9 */
+    FEATURE_HARDWARE_SCRATCH = 1 << 11,    /* the hardware sets the scratch base */
+    FEATURE_WAVE64_BPERMUTE = 1 << 12,     /* ds_bpermute spans all 64 lanes */
+    FEATURE_PARAM_LOAD = 1 << 13,          /* interpolation starts with lds_param_load */
+    FEATURE_ATTRIBUTE_RING = 1 << 14,      /* vertex parameters are stored to memory, not exported */
+    FEATURE_SPLIT_COUNTERS = 1 << 15,      /* a wait instruction for each kind of memory operation */
+    FEATURE_SPLIT_BARRIER = 1 << 16,       /* s_barrier_signal and s_barrier_wait */
+    FEATURE_CACHE_SCOPES = 1 << 17,        /* accesses name a scope, in place of glc, slc and dlc */
+    FEATURE_CONSTANT_SOFFSET = 1 << 18,    /* a buffer access's scalar offset may be an inline constant */
+    FEATURE_PARTIAL_NSA = 1 << 19,         /* an image's last address slot starts a run that holds the rest */
+    FEATURE_EARLY_VGPR_RELEASE = 1 << 20,  /* a message frees the VGPRs while stores are in flight */
+    FEATURE_IEEE_MODE_BITS = 1 << 21,      /* RSRC1 has the DX10 clamp and IEEE bits */
+    FEATURE_ORDERED_LOAD_WRITES = 1 << 22, /* loads of one kind write their registers in order */
+
+    ERRATUM_MAD64_OVERLAP = 1 << 24,       /* v_mad_u64_u32's destination must not overlap a source */
+    ERRATUM_USER_SGPR_INIT = 1 << 25,      /* wave32 needs 16 user and system SGPRs at launch */
+    ERRATUM_SCRATCH_SVS_CARRY = 1 << 26,   /* a scratch address's VGPR and SGPR parts must both be 4-aligned */
+    ERRATUM_MSAA_LOAD_SWIZZLE = 1 << 27,   /* image_msaa_load ignores the descriptor's swizzle */
+    ERRATUM_SWIZZLE_NEEDS_INDEX = 1 << 28, /* a swizzled buffer access must set idxen */
+    ERRATUM_ATTRIBUTE_RING_WAIT = 1 << 29, /* attribute stores must finish before the last export */
+    ERRATUM_POINT_SAMPLE_ORDER = 1 << 30,  /* simple samples may run as plain loads */
+} Feature;
+
+/* Sequences that the hardware gets wrong, and that the emitter mends. docs/isa.md describes each. */
+typedef enum Hazard {
+    HAZARD_ATOMIC_DENORM_MODE = 1 << 0,
+    HAZARD_EXEC_WRITE_NSA = 1 << 1,
+    HAZARD_TRANS_USE = 1 << 2,
+    HAZARD_PARTIAL_FORWARDING = 1 << 3,
+    HAZARD_PARAM_LOAD_AFTER_VALU = 1 << 4,
+    HAZARD_PARAM_LOAD_AFTER_MEMORY = 1 << 5,
+    HAZARD_MASK_WRITE = 1 << 6,
+    HAZARD_SGPR_READ = 1 << 7,
+    HAZARD_CMPX_PERMLANE = 1 << 8,
+    HAZARD_MATRIX_INPUT = 1 << 9,
+    HAZARD_EXPORT_PRIORITY = 1 << 10,
+    HAZARD_GETPC_ZERO_EXTENDS = 1 << 11,
+} Hazard;
+
+/* The inclusive range of an immediate offset, in bytes. */
+typedef struct OffsetRange {
+    int32_t min, max;
+} OffsetRange;
+
+enum {
+    TARGET_SGPRS = 106,
+    TARGET_VGPRS = 256,
+    TARGET_WAVES_PER_SIMD = 16,
+    TARGET_LDS_BYTES = 65536,
+    TARGET_WORKGROUP_SIZE = 1024,
+};
+
+typedef struct Target {
+    const char *name;     /* "gfx1100" */
+    const char *family;   /* "RDNA3" */
+    const char *products; /* for people */
+    uint32_t elf_flags;
+    Generation generation;
+    uint32_t features;    /* Feature bits */
+    uint32_t hazards;     /* Hazard bits */
+    uint16_t vgpr_file;   /* a SIMD's VGPRs in wave32; wave64 has half as many */
+    uint8_t vgpr_granule; /* in wave32; wave64's is half */
+    uint8_t max_clause;
+    uint8_t image_address_slots, sample_address_slots; /* addresses that may lie in unrelated VGPRs */
+    uint16_t scratch_granule;                          /* bytes per wave */
+    uint32_t raw_buffer_word3;                         /* the last word of a bounds-checked buffer descriptor */
+    OffsetRange lds_offset, buffer_offset, global_offset, scratch_offset, scalar_offset, scalar_buffer_offset;
+} Target;
+
+extern const Target targets[];
+extern const size_t target_count;
+
+/* By name or family ("rdna3"), in any letter case. NULL asks for the default. Returns NULL for an unknown name. */
+const Target *target_find(const char *name);
+const Target *target_from_elf_flags(uint32_t elf_flags);
+
+static inline bool target_has(const Target *target, Feature feature)
+{
+    return target->features & (uint32_t)feature;
+}
+
+static inline bool offset_fits(OffsetRange range, int64_t offset)
+{
+    return offset >= range.min && offset <= range.max;
+}
+
+/* The waves that a SIMD holds, when each uses `vgprs`. */
+unsigned target_waves_for_vgprs(const Target *target, unsigned wave_size, unsigned vgprs);
+
+/* The most VGPRs that still allow `waves` on a SIMD. */
+unsigned target_vgprs_for_waves(const Target *target, unsigned wave_size, unsigned waves);
+
+/* The waves that one SIMD must hold for a workgroup of `lanes` to launch. */
+unsigned target_min_waves(unsigned wave_size, unsigned lanes, bool wgp_mode);
+
+/* Lowers `waves` per SIMD to what whole workgroups of `lanes` and their LDS leave of it. */
+unsigned target_waves_for_workgroup(unsigned waves, unsigned wave_size, unsigned lanes, uint32_t lds_bytes,
+                                    bool wgp_mode);
