@@ -1,0 +1,65 @@
+/* Loads a code object into a simulated GPU as the HSA loader would, fills its arguments, and runs it.
+ *
+ * All that is known of a kernel comes from the ELF's bytes. Every function may be called from any thread. */
+#pragma once
+
+#include "sim/sim.h"
+
+/* A simulator device, and the addresses that have been handed out in it. */
+typedef struct Gpu Gpu;
+
+/* Returns NULL when out of memory. */
+Gpu *gpu_create(void);
+void gpu_destroy(Gpu *gpu);
+sim_device *gpu_device(Gpu *gpu);
+
+typedef struct GpuRange {
+    uint64_t address, size;
+} GpuRange;
+
+/* Shows the caller's memory at a new address, with unmapped space on both sides. `host` is aligned to 8, and has room
+ * for `size` rounded up to 4. The address is 0 when out of memory. */
+GpuRange gpu_map(Gpu *gpu, void *host, uint64_t size, sim_access access);
+void gpu_unmap(Gpu *gpu, GpuRange range);
+
+typedef struct LoadedKernel LoadedKernel;
+
+enum { LAUNCH_MESSAGE_SIZE = 512 };
+
+/* Copies the code object. `name` may be NULL if it has one kernel. On failure returns NULL, and says why. */
+LoadedKernel *kernel_load(Gpu *gpu, const void *elf, size_t size, const char *name, char why[LAUNCH_MESSAGE_SIZE]);
+void kernel_unload(LoadedKernel *kernel);
+
+/* What a shader finds at one set and binding: a buffer, or an array of them. An all-zero range has no bytes. */
+typedef struct Binding {
+    uint32_t set, binding;
+    uint32_t count;
+    const GpuRange *buffers;
+} Binding;
+
+/* One explicit argument of a kernel that was not made from SPIR-V. A pointer is its 8-byte GPU address. */
+typedef struct KernelValue {
+    const void *bytes;
+    size_t size;
+} KernelValue;
+
+typedef struct Launch {
+    sim_options options; /* the target comes from the code object */
+    uint32_t group_count[3];
+    uint32_t group_start[3];
+
+    /* For a shader. A binding that it uses must be here. Push constants past the given bytes are zero. */
+    const Binding *bindings;
+    size_t binding_count;
+    const void *push_constants;
+    size_t push_constant_size;
+
+    /* For another compiler's kernel. Its hidden arguments are filled in. */
+    const KernelValue *values;
+    size_t value_count;
+    uint32_t group_size[3]; /* all 0 for the size that the kernel requires */
+    uint32_t dynamic_lds_bytes;
+} Launch;
+
+/* Returns false if the launch is refused or the kernel faults; result->fault.message says why. */
+bool kernel_launch(const LoadedKernel *kernel, const Launch *launch, sim_result *result);
