@@ -80,6 +80,7 @@ typedef enum IrInput {
     IR_WAVE_ID, /* within the workgroup. Waves are filled in the order of the local index */
     IR_LANE_ID,
     IR_ARGUMENT_POINTER, /* b64 */
+    IR_CONSTANT_POINTER, /* b64: where IrShader.constants lie, 16-byte aligned */
     IR_INPUT_COUNT
 } IrInput;
 
@@ -147,6 +148,7 @@ typedef struct IrShader {
     IrFloatMode float_mode;
     VECTOR(ws_argument) arguments;
     uint32_t argument_bytes;
+    VECTOR(uint8_t) constants; /* read-only tables, placed in the code object */
 } IrShader;
 
 typedef struct IrProgram {
