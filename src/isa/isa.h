@@ -218,6 +218,13 @@ Reg isa_inline_constant(uint64_t bits, OperandType type);
 /* The inverse: what an operand of this type reads from an inline constant. */
 uint64_t isa_constant_value(Reg constant, OperandType type);
 
+/* Exchanges src[0] and src[1] with their modifiers, if the opcode has a twin and the instruction no swizzle. */
+bool isa_swap_sources(Inst *inst);
+
+/* Whether a shortened instruction could be half of a dual pair, and whether two such fit together. */
+bool isa_can_dual_issue(const Isa *isa, const Inst *inst);
+bool isa_can_pair(const Inst *x, const Inst *y);
+
 /* ---- Bytes and text ---- */
 
 enum { ISA_MAX_WORDS = 5 };
@@ -226,7 +233,8 @@ enum { ISA_MAX_WORDS = 5 };
 const char *isa_check(const Isa *isa, const Inst *inst);
 
 /* Rewrites an instruction as the equivalent with the shortest encoding: swaps sources, and turns v_fma into v_fmac,
- * v_fmaak or v_fmamk, and scalar literals into 16-bit immediates. */
+ * v_fmaak or v_fmamk, and scalar literals into 16-bit immediates. Where only SDWA can name a high half, it uses that.
+ */
 void isa_shorten(const Isa *isa, Inst *inst);
 
 /* Encodes an instruction (or dual pair) that passes isa_check, in its shortest form. Returns the number of words. */
@@ -235,6 +243,9 @@ unsigned isa_encode(const Isa *isa, const Inst *inst, uint32_t words[ISA_MAX_WOR
 /* Decodes from `available` words into inst[0], and also inst[1] when inst[0] has INST_DUAL. Unused operand slots become
  * REG_NULL. Returns the number of words, or 0 for an unknown or truncated instruction. */
 unsigned isa_decode(const Isa *isa, const uint32_t *words, size_t available, Inst inst[2]);
+
+/* Appends the target's own name for an opcode. */
+void isa_print_mnemonic(const Isa *isa, Opcode op, Text *text);
 
 /* Appends an instruction (or dual pair) in LLVM's syntax, with no newline. */
 void isa_print(const Isa *isa, const Inst *inst, Text *text);

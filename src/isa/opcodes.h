@@ -117,6 +117,11 @@ typedef enum OpFlag {
     OP_IMAGE_LOD_CLAMP = 1 << 23,
     OP_IMAGE_LOD_ZERO = 1 << 24, /* holds nothing: level 0 is implied */
     OP_IMAGE_GATHER = 1 << 25,   /* returns four values, whatever dmask is */
+
+    OP_LITERAL_FACTOR = 1 << 26, /* src[1] is always the literal */
+    OP_LITERAL_ADDEND = 1 << 27, /* src[2] is */
+    OP_SHORT_ONLY = 1 << 28,     /* a VALU instruction with no long form */
+    OP_NO_DPP = 1 << 29,         /* takes no DPP, though its operands would allow it */
 } OpFlag;
 
 enum { OP_NUMBER_NONE = 0xffff };

@@ -125,6 +125,8 @@ Reg isa_inline_constant(uint64_t bits, OperandType type)
     int64_t integer = sign_extend(bits, width);
     if (integer >= -16 && integer <= 64)
         return (Reg)(integer >= 0 ? REG_ZERO + integer : REG_MINUS_ONE - 1 - integer);
+    if (type == OPERAND_B16)
+        return REG_LITERAL;
     const uint64_t *floats = float_constants(type);
     bits &= low_bits(width);
     for (unsigned i = 0; i < FLOAT_CONSTANTS; i++)

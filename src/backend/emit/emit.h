@@ -1,11 +1,12 @@
 /* The last stage: from allocated instructions to machine code.
  *
  * The input has no waits, hazard fixes or hints. The emitter adds them, shortens each instruction, and resolves
- * branches. Three pseudo instructions ask for what differs between targets:
+ * branches. Pseudo instructions ask for what differs between targets, or depends on the layout:
  *
  *   P_DRAIN       imm = Drain bits. Waits until those kinds of operation have finished; free if none is pending.
  *   P_INVALIDATE  imm = CacheScope. Makes later loads see what others in that scope have released.
- *   P_BARRIER     The workgroup barrier. It waits for no memory: put a P_DRAIN before it. */
+ *   P_BARRIER     The workgroup barrier. It waits for no memory: put a P_DRAIN before it.
+ *   P_CONSTANT_ADDRESS  dst[0] = an SGPR pair, which gets the address of the shader's constant data. Changes SCC. */
 #pragma once
 
 #include "isa/isa.h"
@@ -49,6 +50,7 @@ typedef struct EmitInput {
     Inst *insts;             /* reordered and rewritten in place */
     const EmitBlock *blocks; /* in layout order; the first is the entry */
     uint32_t block_count;
+    int32_t constants_offset; /* of the constant data, from the first instruction */
 } EmitInput;
 
 typedef struct Emitted {

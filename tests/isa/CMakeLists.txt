@@ -1,0 +1,1 @@
+wavesmith_test(isa_encoding encoding.c assembler.c)
