@@ -1,0 +1,61 @@
+/* Questions about loads, stores and atomics. */
+#pragma once
+
+#include "opt/passes.h"
+
+/* In the order of the loads, stores and atomics of ops.def. */
+typedef enum Space { SPACE_BUFFER, SPACE_GLOBAL, SPACE_SHARED, SPACE_SCRATCH, SPACE_LOCAL } Space;
+
+enum { ACCESS_BASE, ACCESS_OFFSET, ACCESS_DATA };
+
+static inline bool is_load(const IrNode *node)
+{
+    return node->op >= IR_LOAD_BUFFER && node->op <= IR_LOAD_LOCAL;
+}
+
+static inline bool is_store(const IrNode *node)
+{
+    return node->op >= IR_STORE_BUFFER && node->op <= IR_STORE_LOCAL;
+}
+
+static inline bool is_atomic(const IrNode *node)
+{
+    return node->op >= IR_ATOMIC_BUFFER && node->op <= IR_ATOMIC_SHARED;
+}
+
+static inline bool is_access(const IrNode *node)
+{
+    return node->op >= IR_LOAD_BUFFER && node->op <= IR_ATOMIC_SHARED;
+}
+
+static inline Space access_space(const IrNode *node)
+{
+    return (Space)(node->op - (is_load(node) ? IR_LOAD_BUFFER : is_store(node) ? IR_STORE_BUFFER : IR_ATOMIC_BUFFER));
+}
+
+/* A load that gives the same whenever it runs. */
+static inline bool is_constant_load(const IrNode *node)
+{
+    return is_load(node) && (node->flags & (IR_READ_ONLY | IR_VOLATILE)) == IR_READ_ONLY;
+}
+
+/* How much a load or store moves. */
+static inline uint32_t access_bytes(const IrProgram *program, const IrNode *node)
+{
+    IrWidth width = ir_access_width(node);
+    if (width != IR_DWORDS)
+        return width <= IR_I8 ? 1 : 2;
+    return 4 * ir_dwords(is_load(node) ? node->type : program->nodes[node->arg[ACCESS_DATA]].type);
+}
+
+/* The largest power of two, up to 2^15, that is known to divide a b32. An absent value is zero. */
+static inline uint32_t known_alignment(const IrProgram *program, IrValue value)
+{
+    return 1u << trailing_zeros((value ? ~program->facts[value].zeros : 0) | 1u << 15);
+}
+
+/* Whether the scalar unit can serve this load, if its imm fits. */
+bool suits_scalar_unit(const IrProgram *program, const IrNode *node);
+
+/* The largest imm that the access's instruction holds. */
+uint32_t access_imm_limit(const Opt *opt, const IrNode *node);
