@@ -1,0 +1,131 @@
+#!/usr/bin/env python3
+"""Executes each compute job of a list on made-up inputs, as our code and as ACO's, and compares what they write.
+
+Integers, and whatever ACO's code leaves unwritten, must be equal. Floats may differ by rounding: see `differences`.
+"""
+
+import argparse
+import collections
+import math
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "runners"))
+
+from inputs import Search, Trial
+from reflect import Layout, Module
+from runners import Constant, Dispatch, RunError, Runners, Settings, add_runner_options
+
+# Relative to the larger of a value and the typical value written, since a sum may cancel.
+TOLERANCE = {"e": 2**-8, "f": 2**-16, "d": 2**-40}
+NUDGE_FACTOR = 4
+BUDGET = 2_000_000
+
+
+def differences(layout: Layout, before: bytes, expected: bytes, nudged: list[bytes], found: bytes) -> Iterator[str]:
+    """Beyond TOLERANCE, a float may be off by a few times what it moves when the last bits of the inputs do.
+
+    That allows for arithmetic in half precision, and for steep functions, only where the shader has them.
+    """
+    if found == expected:
+        return
+    old, right, ours, *near = map(layout.format.unpack, (before, expected, found, *nudged))
+    written = [i for i, code in enumerate(layout.codes) if code in TOLERANCE and right[i] != old[i]]
+    sizes = sorted(abs(right[i]) for i in written if math.isfinite(right[i]))
+    typical = sizes[len(sizes) // 2] if sizes else 0
+    shifts = {i: max(abs(other[i] - right[i]) for other in near) for i in written}
+    finite_shifts = sorted(filter(math.isfinite, shifts.values()))
+    typical_shift = finite_shifts[len(finite_shifts) // 2] if finite_shifts else 0
+    for i, code in enumerate(layout.codes):
+        if ours[i] == right[i] or math.isnan(ours[i]) and math.isnan(right[i]):
+            continue
+        if i in shifts:
+            allowed = TOLERANCE[code] * max(abs(right[i]), typical) + NUDGE_FACTOR * max(shifts[i], typical_shift)
+            if math.isfinite(right[i]) and abs(ours[i] - right[i]) <= allowed:
+                continue
+        yield f"byte {layout.offsets[i]} is {ours[i]!r}, not {right[i]!r}"
+
+
+def mismatch(runners: Runners, search: Search, trial: Trial) -> str:
+    """Empty if our code agrees."""
+    try:
+        found = runners.ours.run(trial.dispatch, search.settings._replace(budget=10 * BUDGET))
+    except RunError as error:
+        return str(error)
+    if found == trial.results:
+        return ""
+    nudged = [search.nudged_results(trial) for _ in range(3)]
+    for i, (layout, buffer) in enumerate(zip(search.layouts, trial.dispatch.buffers)):
+        wrong = list(differences(layout, buffer.data, trial.results[i], [results[i] for results in nudged], found[i]))
+        if wrong:
+            return f"{len(wrong)} values of buffer {buffer.set}:{buffer.binding} differ: " + "; ".join(wrong[:3])
+    return ""
+
+
+def save(folder: Path, trial: Trial, settings: Settings) -> None:
+    """Writes the inputs, ACO's results, and a command that runs the job on them."""
+    dispatch = trial.dispatch
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "case.spv").write_bytes(dispatch.spirv)
+    (folder / "push").write_bytes(dispatch.push)
+    words = [f"wavesmith run case.spv {settings} --groups {','.join(map(str, dispatch.groups))} --push push"]
+    words += [f"--spec {constant.id}={constant.bits:#x}" for constant in dispatch.constants]
+    for i, (buffer, expected) in enumerate(zip(dispatch.buffers, trial.results)):
+        (folder / f"in{i}").write_bytes(buffer.data)
+        (folder / f"expected{i}").write_bytes(expected)
+        place = f"{buffer.set}:{buffer.binding}:{buffer.element}"
+        words.append(f"--buffer {place}=in{i} --dump {place}=out{i}")
+    (folder / "command").write_text(" ".join(words) + "\n")
+
+
+def read_job(folder: Path, line: str) -> tuple[Dispatch, Settings]:
+    file, entry, wave, *assignments = line.split()
+    spirv = (folder / file).read_bytes()
+    sizes = Module(spirv).constant_sizes()
+    pairs = [[int(number, 0) for number in assignment.split("=")] for assignment in assignments]
+    constants = tuple(Constant(id, sizes.get(id, 4), bits) for id, bits in pairs)
+    return Dispatch(spirv, (), entry=entry, constants=constants), Settings(int(wave), budget=BUDGET)
+
+
+def check(arguments: argparse.Namespace, runners: Runners, number: int, line: str) -> tuple[str, str]:
+    """The outcome, and what more there is to say."""
+    search = Search(runners.aco, *read_job(arguments.jobs.parent, line), seed=arguments.seed)
+    trials = list(search.improvements(arguments.steps))[-arguments.trials :]
+    if not trials:
+        return "not compared", search.why_not
+    for trial in reversed(trials):
+        if why := mismatch(runners, search, trial):
+            save(arguments.cases / str(number), trial, search.settings)
+            return "MISMATCH", f"{why} (saved in {arguments.cases / str(number)})"
+    return "agree", f"{trials[-1].score} distinct values written"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
+    parser.add_argument("jobs", type=Path, help="a list as for `wavesmith compile --jobs`, with constants as raw bits")
+    parser.add_argument("--only", default="", metavar="TEXT", help="the jobs whose line contains this")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth job")
+    parser.add_argument("--seed", type=int, default=0, help="of the inputs")
+    parser.add_argument("--steps", type=int, default=30, help="of the search for push constants")
+    parser.add_argument("--trials", type=int, default=3, help="how many of the best inputs to compare")
+    parser.add_argument("--cases", type=Path, default=Path("build/corpus-cases"), help="where mismatches go")
+    parser.add_argument("--verbose", action="store_true", help="list the jobs that agree, too")
+    add_runner_options(parser)
+    arguments = parser.parse_args()
+    lines = enumerate(arguments.jobs.read_text(encoding="utf-8-sig").splitlines(), 1)
+    jobs = [(number, line) for number, line in lines if line.strip() and arguments.only in line][:: arguments.every]
+
+    outcomes: collections.Counter[str] = collections.Counter()
+    with Runners(arguments, robust=True) as runners:
+        for number, line in jobs:
+            outcome, detail = check(arguments, runners, number, line)
+            outcomes[outcome] += 1
+            if outcome != "agree" or arguments.verbose:
+                print(f"line {number}, {line.split()[0]}: {outcome}: {detail}", flush=True)
+    print(f"{outcomes['agree']} agree, {outcomes['MISMATCH']} differ, {outcomes['not compared']} not compared")
+    return 1 if outcomes["MISMATCH"] or not jobs or outcomes["agree"] < 0.8 * len(jobs) else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
