@@ -1,33 +1,36 @@
-cmake_minimum_required(VERSION 3.20)
-project(wavesmith VERSION 0.1.0 LANGUAGES C)
-
-option(WAVESMITH_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
-option(WAVESMITH_WERROR "Treat warnings as errors" OFF)
-
-if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
-    set(CMAKE_BUILD_TYPE Release)
+cmake_minimum_required(VERSION 3.21)
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Debug or Release")
+    set(CMAKE_C_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Without NDEBUG, every compile is validated")
 endif()
+project(wavesmith VERSION 0.1.0 DESCRIPTION "Compiles SPIR-V to AMD RDNA machine code" LANGUAGES C)
+
+option(WAVESMITH_TOOLS "Build the command, the simulator and the Vulkan driver" ${PROJECT_IS_TOP_LEVEL})
+option(WAVESMITH_TESTS "Build the tests" ${WAVESMITH_TOOLS})
+option(WAVESMITH_WERROR "Treat warnings as errors" OFF)
+option(WAVESMITH_LTO "Optimise the compiler across its files, if GCC builds it" OFF)
+
 set(CMAKE_C_STANDARD 11)
-set(CMAKE_C_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Folded and simulated floats must round as written, whichever compiler builds us.
 add_compile_options(-Wall -Wextra -ffp-contract=off $<$<BOOL:${WAVESMITH_WERROR}>:-Werror>)
+include(GNUInstallDirs)
 
-# The compiler with its internal symbols, for the command, the simulator and the tests.
-set(rooms support ir spirv opt isa backend object api)
-list(TRANSFORM rooms REPLACE "(.+)" "src/\\1/*.c")
-file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS ${rooms})
-add_library(wavesmith_internal STATIC ${compiler_sources})
-target_include_directories(wavesmith_internal PUBLIC include src)
-target_link_libraries(wavesmith_internal PUBLIC m)
+include(cmake/library.cmake)
 
-foreach(program sim cli vulkan amdgpu)
-    if(EXISTS ${PROJECT_SOURCE_DIR}/src/${program}/CMakeLists.txt)
-        add_subdirectory(src/${program})
-    endif()
-endforeach()
+if(WAVESMITH_TOOLS)
+    foreach(program sim runtime cli vulkan amdgpu)
+        if(EXISTS ${PROJECT_SOURCE_DIR}/src/${program}/CMakeLists.txt)
+            add_subdirectory(src/${program})
+        endif()
+    endforeach()
+endif()
+
+if(PROJECT_IS_TOP_LEVEL AND TARGET wavesmith_cli)
+    include(cmake/install.cmake)
+endif()
 
 if(WAVESMITH_TESTS)
     enable_testing()

@@ -1,0 +1,44 @@
+# The front door. CMake does the work.
+BUILD ?= build
+TEST_BUILD ?= build-test
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
+SHARED ?= ../shared
+
+BUILD_PACKAGES = gcc libc6-dev cmake ninja-build pkgconf spirv-headers libjansson-dev libvulkan-dev libdrm-dev
+TEST_PACKAGES = $(BUILD_PACKAGES) libcmocka-dev python3 git file dpkg-dev glslang-tools spirv-tools llvm-22 clang-22 \
+                lld-22 mesa-vulkan-drivers vulkan-tools vulkan-validationlayers libhsa-runtime-dev
+CONFIGURE = cmake -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release $(CMAKE_OPTIONS)
+
+.PHONY: all demo test install deb bench-cycles clean
+
+all:
+	@scripts/install-packages $(BUILD_PACKAGES)
+	@$(CONFIGURE) -B $(BUILD) -DCMAKE_C_FLAGS_RELEASE="-O2 -DNDEBUG" -DWAVESMITH_LTO=ON -DWAVESMITH_TESTS=OFF
+	@cmake --build $(BUILD) -j $(JOBS)
+
+demo: all
+	@scripts/install-packages glslang-tools
+	cat examples/collatz.comp
+	$(BUILD)/wavesmith compile examples/collatz.comp --wave 32
+	$(BUILD)/wavesmith run examples/collatz.comp --wave 32 --zeros 0:0=128 --show 0:0=u32 --stats text
+
+# With assertions, and with every compile validated.
+test:
+	@scripts/install-packages $(TEST_PACKAGES)
+	@$(CONFIGURE) -B $(TEST_BUILD) -DCMAKE_C_FLAGS_RELEASE="-O1 $(TEST_FLAGS)"
+	@cmake --build $(TEST_BUILD) -j $(JOBS)
+	ctest --test-dir $(TEST_BUILD) -j $(JOBS) --output-on-failure --no-tests=error
+
+install: all
+	cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+deb: all
+	@scripts/install-packages file dpkg-dev
+	cd $(BUILD) && cpack
+
+bench-cycles: all
+	bench/cycles --build $(BUILD) --shared $(SHARED) $(BENCH_OPTIONS)
+
+clean:
+	rm -rf $(BUILD) $(TEST_BUILD) build-sanitize

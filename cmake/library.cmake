@@ -1,0 +1,50 @@
+# The compiler, in three forms:
+#   wavesmith_internal     with its internal symbols, for the command, the simulator and the tests
+#   wavesmith::wavesmith   libwavesmith.a, and
+#   wavesmith::shared      libwavesmith.so, which both show only ws_ names
+set(rooms support ir spirv opt isa backend object api)
+list(TRANSFORM rooms REPLACE "(.+)" "src/\\1/*.c")
+file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS ${rooms})
+add_library(wavesmith_objects OBJECT ${compiler_sources})
+target_include_directories(wavesmith_objects PRIVATE include src)
+
+# All the objects as one. Link-time optimisation happens here, once, so the command runs the code that users link.
+set(internal_objects $<TARGET_OBJECTS:wavesmith_objects>)
+if(WAVESMITH_LTO AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+    target_compile_options(wavesmith_objects PRIVATE -flto)
+    set(merge_options -flto=auto -flinker-output=nolto-rel)
+    set(internal_objects merged.o)
+endif()
+add_custom_command(
+    OUTPUT merged.o public.o
+    COMMAND ${CMAKE_C_COMPILER} -r -nostdlib ${merge_options} -o merged.o $<TARGET_OBJECTS:wavesmith_objects>
+    COMMAND ${CMAKE_OBJCOPY} --localize-hidden merged.o public.o
+    DEPENDS wavesmith_objects $<TARGET_OBJECTS:wavesmith_objects>
+    COMMAND_EXPAND_LISTS VERBATIM)
+
+add_library(wavesmith_internal STATIC ${internal_objects})
+target_include_directories(wavesmith_internal PUBLIC include src)
+target_link_libraries(wavesmith_internal PUBLIC m)
+set_target_properties(wavesmith_internal PROPERTIES LINKER_LANGUAGE C)
+
+if(NOT EXISTS ${PROJECT_SOURCE_DIR}/src/api)
+    return()
+endif()
+
+add_library(wavesmith_static STATIC public.o)
+add_library(wavesmith_shared SHARED public.o)
+add_library(wavesmith::wavesmith ALIAS wavesmith_static)
+add_library(wavesmith::shared ALIAS wavesmith_shared)
+foreach(library wavesmith_static wavesmith_shared)
+    target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+    target_link_libraries(${library} PRIVATE m)
+    set_target_properties(${library} PROPERTIES OUTPUT_NAME wavesmith LINKER_LANGUAGE C)
+endforeach()
+set_target_properties(wavesmith_static PROPERTIES EXPORT_NAME wavesmith)
+# Until 1.0, each minor version may change the ABI.
+set_target_properties(wavesmith_shared PROPERTIES EXPORT_NAME shared VERSION ${PROJECT_VERSION}
+                                                  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
+# With makefiles, targets that share a generated file must not be built side by side.
+add_dependencies(wavesmith_static wavesmith_internal)
+add_dependencies(wavesmith_shared wavesmith_static)
