@@ -28,7 +28,10 @@ enum { LAUNCH_MESSAGE_SIZE = 512 };
 
 /* Copies the code object. `name` may be NULL if it has one kernel. On failure returns NULL, and says why. */
 LoadedKernel *kernel_load(Gpu *gpu, const void *elf, size_t size, const char *name, char why[LAUNCH_MESSAGE_SIZE]);
-void kernel_unload(LoadedKernel *kernel);
+void kernel_unload(LoadedKernel *kernel); /* takes NULL too */
+
+/* Whether wavesmith made it, so that it takes bindings and not values. */
+bool kernel_is_ours(const LoadedKernel *kernel);
 
 /* What a shader finds at one set and binding: a buffer, or an array of them. An all-zero range has no bytes. */
 typedef struct Binding {

@@ -1,0 +1,147 @@
+/* Workers take the next job until none is left. Each has a compiler and an arena of its own, so a failure ends one
+ * job and nothing else. */
+#include "cli/batch.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { PROGRESS_WIDTH = 40 };
+
+typedef struct Queue {
+    Batch *batch;
+    atomic_uint taken, finished;
+    bool shows_progress;
+} Queue;
+
+typedef struct Worker {
+    Queue *queue;
+    pthread_t thread;
+    ws_compiler *compiler;
+    Arena scratch; /* of one job */
+    Arena results; /* the strings in its finished jobs */
+} Worker;
+
+static void write_output(Worker *worker, const Job *job, Bytes spirv, ws_shader shader)
+{
+    Arena *arena = &worker->scratch;
+    if (is_same_file(job->output, job->path))
+        fail(arena, "%s is both the input and the output", job->output);
+    Emit emit = worker->queue->batch->emit;
+    if (emit == EMIT_ELF) {
+        write_file(arena, job->output, shader.elf, shader.elf_size);
+        return;
+    }
+    /* A compile of its own, so that printing is no part of the measured time. */
+    ws_options options = library_options(&job->settings);
+    options.flags |= emit == EMIT_IR ? WS_EMIT_IR : WS_EMIT_ASSEMBLY;
+    shader = compile_module(arena, worker->compiler, job->path, spirv, &options);
+    const char *text = emit == EMIT_IR ? shader.ir : shader.assembly;
+    write_file(arena, job->output, text, strlen(text));
+}
+
+static void do_job(Worker *worker, Job *job)
+{
+    Arena *arena = &worker->scratch;
+    const Batch *batch = worker->queue->batch;
+    const Settings *settings = &job->settings;
+    Module module =
+        load_module(arena, job->path, read_file(arena, job->path), settings->options.entry, &settings->source);
+    ws_shader shader = compile_job(arena, worker->compiler, job, module.spirv, batch->repeat);
+    job->entry = format(&worker->results, "%s", shader.entry);
+    if (job->output)
+        write_output(worker, job, module.spirv, shader);
+    if (job->output && batch->depfile) {
+        const char *rule = format(arena, "%s: %s\n", escape_for_make(arena, job->output), module.prerequisites);
+        write_file(arena, batch->depfile, rule, strlen(rule));
+    }
+}
+
+static void attempt_job(Worker *worker, Job *job)
+{
+    arena_reset(&worker->scratch);
+    if (setjmp(worker->results.on_failure))
+        job->error = "out of memory";
+    else if (setjmp(worker->scratch.on_failure))
+        job->error = format(&worker->results, "%s", worker->scratch.message);
+    else
+        do_job(worker, job);
+}
+
+static void show_progress(unsigned finished, unsigned total)
+{
+    char bar[PROGRESS_WIDTH + 1] = {0};
+    memset(bar, '#', (size_t)finished * PROGRESS_WIDTH / total);
+    fprintf(stderr, "[%-*s] %u/%u\r", PROGRESS_WIDTH, bar, finished, total);
+}
+
+static void *work(void *argument)
+{
+    Worker *worker = argument;
+    Queue *queue = worker->queue;
+    Jobs jobs = queue->batch->jobs;
+    for (unsigned next; (next = queue->taken++) < jobs.count;) {
+        if (!jobs.items[next].error)
+            attempt_job(worker, &jobs.items[next]);
+        if (queue->shows_progress)
+            show_progress(++queue->finished, jobs.count);
+    }
+    return NULL;
+}
+
+static unsigned core_count(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
+}
+
+/* The first worker is this thread. Returns how many there are, which is fewer than wanted if resources run out. */
+static unsigned start_workers(Queue *queue, Worker *workers, unsigned wanted)
+{
+    for (unsigned count = 0; count < wanted; count++) {
+        Worker *worker = &workers[count];
+        *worker = (Worker){.queue = queue, .compiler = ws_compiler_create(NULL)};
+        arena_init(&worker->scratch, NULL);
+        arena_init(&worker->results, NULL);
+        if (!worker->compiler || (count > 0 && pthread_create(&worker->thread, NULL, work, worker) != 0)) {
+            ws_compiler_destroy(worker->compiler);
+            return count;
+        }
+    }
+    return wanted;
+}
+
+unsigned compile_batch(Arena *arena, Batch *batch)
+{
+    Jobs jobs = batch->jobs;
+    Queue queue = {.batch = batch, .shows_progress = jobs.count > 1 && isatty(STDERR_FILENO)};
+    unsigned wanted = MIN(batch->threads ? batch->threads : core_count(), MAX(jobs.count, 1));
+    Worker *workers = ARENA_ARRAY(arena, Worker, wanted);
+    unsigned count = start_workers(&queue, workers, wanted);
+    if (count == 0)
+        fail(arena, "out of memory");
+    work(&workers[0]);
+    for (unsigned i = 1; i < count; i++)
+        pthread_join(workers[i].thread, NULL);
+    if (queue.shows_progress)
+        fputs("\033[K", stderr);
+
+    unsigned failures = 0;
+    for (Job *job = jobs.items; job < jobs.items + jobs.count; job++) {
+        if (job->error) {
+            job->error = format(arena, "%s", job->error);
+            print_error(arena, job->error);
+            failures++;
+        } else {
+            job->entry = format(arena, "%s", job->entry);
+        }
+    }
+    for (Worker *worker = workers; worker < workers + count; worker++) {
+        ws_compiler_destroy(worker->compiler);
+        arena_destroy(&worker->scratch);
+        arena_destroy(&worker->results);
+    }
+    return failures;
+}

@@ -1,0 +1,17 @@
+/* Compiles jobs, on several threads. */
+#pragma once
+
+#include "cli/jobs.h"
+
+typedef enum Emit { EMIT_ELF, EMIT_ASSEMBLY, EMIT_IR } Emit;
+
+typedef struct Batch {
+    Jobs jobs;
+    Emit emit;
+    unsigned repeat;     /* each job's time is the best of this many compiles */
+    unsigned threads;    /* 0 for one on each core */
+    const char *depfile; /* for a batch of one job, or NULL */
+} Batch;
+
+/* Fills in each job's results, and writes its output. Prints the errors, and returns their number. */
+unsigned compile_batch(Arena *arena, Batch *batch);

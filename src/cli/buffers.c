@@ -1,0 +1,178 @@
+/* The buffers and arguments that `run` is given. A file is read once, so naming it twice gives the same memory. */
+#include "cli/buffers.h"
+
+#include <stdio.h>
+
+enum { LARGEST_INDEX = 1 << 20, LARGEST_ZEROS = 256 << 20 };
+
+/* ---- Options ---- */
+
+/* Reads the slot before the '=', and returns what follows it. */
+static const char *parse_slot(Arena *arena, const char *option, const char *text, bool allows_position, Slot *slot)
+{
+    uint64_t numbers[3] = {0};
+    unsigned count = 0;
+    const char *rest = text;
+    bool valid;
+    do
+        valid = take_number(&rest, count == 2 ? LARGEST_INDEX : UINT32_MAX, &numbers[count]);
+    while (++count < 3 && take_char(&rest, ':'));
+    const char *name = copy_string(arena, text, (size_t)(rest - text));
+    if (!valid || strstr(name, "::") || name[0] == ':' || (count == 1 && !allows_position) || !take_char(&rest, '=') ||
+        !*rest)
+        usage_error("%s takes SET:BINDING[:INDEX]=VALUE%s, not '%s'", option,
+                    allows_position ? " or POSITION=VALUE" : "", text);
+    *slot = count == 1 ? (Slot){.is_position = true, .index = numbers[0], .name = name}
+                       : (Slot){false, numbers[0], numbers[1], numbers[2], name};
+    return rest;
+}
+
+static const Buffer *find_buffer(const Memory *memory, Slot slot)
+{
+    for (uint32_t i = 0; i < memory->buffers.count; i++) {
+        const Slot *other = &memory->buffers.items[i].slot;
+        if (other->is_position == slot.is_position && other->set == slot.set && other->binding == slot.binding &&
+            other->index == slot.index)
+            return &memory->buffers.items[i];
+    }
+    return NULL;
+}
+
+static void add_buffer(Arena *arena, Memory *memory, Slot slot, bool is_zeros, const char *value)
+{
+    if (find_buffer(memory, slot))
+        usage_error("there are two buffers at %s", slot.name);
+    Buffer buffer = {.slot = slot, .path = is_zeros ? NULL : value};
+    if (is_zeros)
+        buffer.bytes.size = number_option("zeros", value, 0, LARGEST_ZEROS);
+    VECTOR_PUSH(arena, memory->buffers, buffer);
+}
+
+void add_buffer_option(Arena *arena, Memory *memory, const char *text)
+{
+    Slot slot;
+    const char *path = parse_slot(arena, "--buffer", text, false, &slot);
+    add_buffer(arena, memory, slot, false, path);
+}
+
+void add_zeros_option(Arena *arena, Memory *memory, const char *text)
+{
+    Slot slot;
+    const char *size = parse_slot(arena, "--zeros", text, false, &slot);
+    add_buffer(arena, memory, slot, true, size);
+}
+
+void add_arg_option(Arena *arena, Memory *memory, const char *text)
+{
+    const char *kind = copy_string(arena, text, strcspn(text, "=")), *value = text + strlen(kind);
+    if (!take_char(&value, '='))
+        usage_error("--arg takes KIND=VALUE, not '%s'", text);
+    enum { ARG_BUFFER, ARG_ZEROS, ARG_BYTES };
+    unsigned choice = choice_option("--arg", kind, "buffer|zeros|bytes|" NUMBER_TYPES);
+    KernelValue argument = {0};
+    if (choice == ARG_BUFFER || choice == ARG_ZEROS) {
+        uint32_t position = memory->values.count;
+        Slot slot = {.is_position = true, .index = position, .name = format(arena, "%u", position)};
+        add_buffer(arena, memory, slot, choice == ARG_ZEROS, value);
+    } else if (choice == ARG_BYTES) {
+        Bytes bytes = read_file(arena, value);
+        argument = (KernelValue){bytes.data, bytes.size};
+    } else {
+        NumberType type = number_type_option("--arg", kind);
+        uint64_t *bits = ARENA_ARRAY(arena, uint64_t, 1);
+        if (!parse_typed_number(type, value, bits))
+            usage_error("--arg cannot read '%s' as %s", value, kind);
+        argument = (KernelValue){bits, type.bytes};
+    }
+    VECTOR_PUSH(arena, memory->values, argument);
+}
+
+void add_dump_option(Arena *arena, Memory *memory, const char *text)
+{
+    Readout readout = {0};
+    readout.path = parse_slot(arena, "--dump", text, true, &readout.slot);
+    VECTOR_PUSH(arena, memory->readouts, readout);
+}
+
+void add_show_option(Arena *arena, Memory *memory, const char *text)
+{
+    Readout readout = {0};
+    readout.type = number_type_option("--show", parse_slot(arena, "--show", text, true, &readout.slot));
+    VECTOR_PUSH(arena, memory->readouts, readout);
+}
+
+/* ---- Binding ---- */
+
+static void load_buffer(Arena *arena, const Buffer *first, Buffer *buffer, Gpu *gpu)
+{
+    for (const Buffer *earlier = first; buffer->path && earlier < buffer; earlier++) {
+        if (earlier->path && (strcmp(earlier->path, buffer->path) == 0 || is_same_file(earlier->path, buffer->path))) {
+            buffer->bytes = earlier->bytes;
+            buffer->range = earlier->range;
+            return;
+        }
+    }
+    if (buffer->path)
+        buffer->bytes = read_file(arena, buffer->path);
+    else
+        buffer->bytes.data = arena_zeroed(arena, buffer->bytes.size);
+    memset(buffer->bytes.data + buffer->bytes.size, 0, -buffer->bytes.size % 4); /* the arena pads every block */
+    buffer->range = gpu_map(gpu, buffer->bytes.data, buffer->bytes.size, SIM_WRITABLE);
+    if (!buffer->range.address)
+        fail(arena, "out of memory");
+}
+
+/* The entry for the slot's set and binding, which is added if it is new. */
+static Binding *binding_for(Binding *bindings, size_t *count, Slot slot)
+{
+    for (Binding *binding = bindings; binding < bindings + *count; binding++)
+        if (binding->set == slot.set && binding->binding == slot.binding)
+            return binding;
+    bindings[*count] = (Binding){.set = slot.set, .binding = slot.binding};
+    return &bindings[(*count)++];
+}
+
+void bind_memory(Arena *arena, Memory *memory, Gpu *gpu, Launch *launch)
+{
+    for (uint32_t i = 0; i < memory->readouts.count; i++)
+        if (!find_buffer(memory, memory->readouts.items[i].slot))
+            fail(arena, "there is no buffer at %s to dump or show", memory->readouts.items[i].slot.name);
+
+    Buffer *buffers = memory->buffers.items;
+    Binding *bindings = ARENA_ARRAY(arena, Binding, memory->buffers.count);
+    for (uint32_t i = 0; i < memory->buffers.count; i++) {
+        load_buffer(arena, buffers, &buffers[i], gpu);
+        Slot slot = buffers[i].slot;
+        if (slot.is_position) {
+            memory->values.items[slot.index] = (KernelValue){&buffers[i].range.address, sizeof(uint64_t)};
+        } else {
+            Binding *binding = binding_for(bindings, &launch->binding_count, slot);
+            binding->count = MAX(binding->count, slot.index + 1);
+        }
+    }
+    for (Binding *binding = bindings; binding < bindings + launch->binding_count; binding++) {
+        GpuRange *ranges = ARENA_ZEROED(arena, GpuRange, binding->count);
+        for (const Buffer *buffer = buffers; buffer < buffers + memory->buffers.count; buffer++)
+            if (!buffer->slot.is_position && buffer->slot.set == binding->set &&
+                buffer->slot.binding == binding->binding)
+                ranges[buffer->slot.index] = buffer->range;
+        binding->buffers = ranges;
+    }
+    launch->bindings = bindings;
+    launch->values = memory->values.items;
+    launch->value_count = memory->values.count;
+}
+
+void read_memory_out(Arena *arena, const Memory *memory)
+{
+    for (uint32_t i = 0; i < memory->readouts.count; i++) {
+        const Readout *readout = &memory->readouts.items[i];
+        Bytes bytes = find_buffer(memory, readout->slot)->bytes;
+        if (readout->path) {
+            write_file(arena, readout->path, bytes.data, bytes.size);
+            continue;
+        }
+        printf("buffer %s\n", readout->slot.name);
+        print_numbers(readout->type, bytes);
+    }
+}

@@ -1,0 +1,30 @@
+/* Whole files. The path "-" is standard input or output. Every function fails with a message that names the path. */
+#pragma once
+
+#include "cli/words.h"
+
+typedef struct Bytes {
+    char *data;
+    size_t size;
+} Bytes;
+
+/* A NUL follows the bytes. */
+Bytes read_file(Arena *arena, const char *path);
+
+/* The text in `bytes`, without its byte-order mark, and with every line ending turned into '\n' in place. */
+char *as_text(Arena *arena, const char *path, Bytes bytes);
+
+/* Ends the line at `*text` with a NUL and returns it, moving on to the next. NULL after the last. */
+char *take_line(char **text);
+
+/* A regular file is replaced whole or not at all. A device or pipe is written to. */
+void write_file(Arena *arena, const char *path, const void *data, size_t size);
+
+void make_folders(Arena *arena, const char *path);
+bool is_folder(const char *path);
+bool is_same_file(const char *a, const char *b);
+bool is_standard_output(const char *path);
+
+/* A new private folder. Removing it removes the files in it. */
+const char *make_temporary_folder(Arena *arena);
+void remove_temporary_folder(const char *path);

@@ -1,0 +1,34 @@
+/* A job is one compile: a file, how to compile it, and afterwards what came of it. */
+#pragma once
+
+#include "cli/settings.h"
+#include "runtime/statistics.h"
+
+typedef struct Job {
+    const char *file; /* as the user or the list wrote it */
+    const char *path; /* where to find it */
+    const char *name; /* the same for the same shader in another folder or list */
+    Settings settings;
+    const char *specs;  /* "ID=VALUE ..." from a list, or "" */
+    const char *output; /* NULL if the code is not kept */
+
+    const char *error; /* NULL on success, and then the rest is valid */
+    const char *entry;
+    uint32_t wave_size;
+    double compile_us;
+    uint32_t statistics[STATISTIC_COUNT];
+} Job;
+
+typedef VECTOR(Job) Jobs;
+
+/* Adds a file, or every shader in and below a folder, in the order of their names. */
+void add_path_jobs(Arena *arena, Jobs *jobs, const char *path, const Settings *settings);
+
+/* Adds a job for each line "FILE ENTRY WAVE [ID=VALUE]..." of a list. A malformed line becomes a failed job. */
+void add_listed_jobs(Arena *arena, Jobs *jobs, const char *list, const Settings *settings);
+
+/* Gives each job an output of its own in the folder, which is made if need be. */
+void name_outputs(Arena *arena, Jobs *jobs, const char *folder, const char *extension);
+
+/* Compiles the module `repeat` times, at least once, and fills in the results other than `entry`. */
+ws_shader compile_job(Arena *arena, ws_compiler *compiler, Job *job, Bytes spirv, unsigned repeat);

@@ -1,0 +1,8 @@
+/* Other programs, found on PATH and started without a shell. */
+#pragma once
+
+#include "cli/words.h"
+
+/* Runs the NULL-terminated `words` to their end. If `log` is not NULL, all that they print goes to that file.
+ * Returns the exit status, 128 plus the signal that ended the program, or minus the errno if it did not start. */
+int run_program(const char *const *words, const char *log);

@@ -1,0 +1,114 @@
+/* The options that say how to compile. */
+#include "cli/settings.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <strings.h>
+
+static bool parse_spec_value(const char *text, ws_spec *spec)
+{
+    bool is_true = strcasecmp(text, "true") == 0;
+    if (is_true || strcasecmp(text, "false") == 0) {
+        spec->kind = WS_SPEC_INTEGER;
+        spec->value.integer = is_true;
+        return true;
+    }
+    const char *rest = text;
+    bool negative = take_char(&rest, '-');
+    uint64_t magnitude;
+    if (take_number(&rest, negative ? (uint64_t)INT64_MAX + 1 : UINT64_MAX, &magnitude) && !*rest &&
+        !(negative && magnitude == 0)) {
+        bool raw = strncasecmp(text, "0x", 2) == 0 || (!negative && magnitude > INT64_MAX);
+        spec->kind = raw ? WS_SPEC_BITS : WS_SPEC_INTEGER;
+        spec->value.bits = negative ? -magnitude : magnitude;
+        return true;
+    }
+    char *end;
+    errno = 0;
+    spec->kind = WS_SPEC_REAL;
+    spec->value.real = strtod(text, &end);
+    bool overflowed = errno == ERANGE && isinf(spec->value.real);
+    return end != text && !*end && !overflowed && !strpbrk(text, "xX");
+}
+
+bool parse_spec(const char *text, ws_spec *spec)
+{
+    uint64_t id;
+    if (!take_number(&text, UINT32_MAX, &id) || !take_char(&text, '='))
+        return false;
+    spec->id = (uint32_t)id;
+    return parse_spec_value(text, spec);
+}
+
+void set_spec(Arena *arena, Specs *specs, ws_spec spec)
+{
+    for (uint32_t i = 0; i < specs->count; i++) {
+        if (specs->items[i].id == spec.id) {
+            specs->items[i] = spec;
+            return;
+        }
+    }
+    VECTOR_PUSH(arena, *specs, spec);
+}
+
+static void add_spec_option(Arena *arena, Specs *specs)
+{
+    ws_spec spec;
+    if (!parse_spec(optarg, &spec))
+        usage_error("--spec takes ID=VALUE, with a number, true or false as the value, not '%s'", optarg);
+    set_spec(arena, specs, spec);
+}
+
+static void add_preprocessor_option(Arena *arena, SourceOptions *source, char letter)
+{
+    if (!*optarg)
+        usage_error("-%c needs a value", letter);
+    VECTOR_PUSH(arena, source->preprocessor, format(arena, "-%c%s", letter, optarg));
+}
+
+const Target *target_option(const char *name)
+{
+    const Target *target = target_find(name);
+    if (!target)
+        usage_error("unknown target '%s'; `wavesmith targets` lists them", name);
+    return target;
+}
+
+void apply_setting(Arena *arena, Settings *settings, int option)
+{
+    ws_options *options = &settings->options;
+    switch (option) {
+    case OPTION_TARGET: options->target = target_option(optarg)->name; break;
+    case OPTION_WAVE: options->wave_size = 32u << choice_option("--wave", optarg, "32|64"); break;
+    case OPTION_ENTRY: options->entry = optarg; break;
+    case OPTION_SPEC: add_spec_option(arena, &settings->specs); break;
+    case OPTION_NO_OPTIMIZE: options->flags |= WS_NO_OPTIMIZE; break;
+    case OPTION_VALIDATE: options->flags |= WS_VALIDATE; break;
+    case OPTION_SKIP: options->skip = options->skip ? format(arena, "%s,%s", options->skip, optarg) : optarg; break;
+    case OPTION_MAX_VGPRS: options->max_vgprs = number_option("--max-vgprs", optarg, 1, 256); break;
+    case OPTION_MAX_SGPRS: options->max_sgprs = number_option("--max-sgprs", optarg, 1, 128); break;
+    case OPTION_STAGE:
+        choice_option("--stage", optarg, SOURCE_STAGES);
+        settings->source.stage = optarg;
+        break;
+    case 'g': settings->source.debug = true; break;
+    default: add_preprocessor_option(arena, &settings->source, (char)option); break;
+    }
+}
+
+ws_options library_options(const Settings *settings)
+{
+    ws_options options = settings->options;
+    options.specs = settings->specs.items;
+    options.spec_count = settings->specs.count;
+    return options;
+}
+
+ws_shader compile_module(Arena *arena, ws_compiler *compiler, const char *path, Bytes spirv, const ws_options *options)
+{
+    ws_shader shader;
+    if (ws_compile(compiler, spirv.data, spirv.size, options, &shader) != WS_OK)
+        fail(arena, "%s: %s", path, ws_error_message(compiler));
+    return shader;
+}

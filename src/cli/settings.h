@@ -1,0 +1,75 @@
+/* The options that say how to compile, which `compile`, `run` and `diff` share. */
+#pragma once
+
+#include "cli/source.h"
+#include "isa/target.h"
+
+typedef VECTOR(ws_spec) Specs;
+
+typedef struct Settings {
+    ws_options options; /* but for the specs */
+    Specs specs;
+    SourceOptions source;
+} Settings;
+
+enum {
+    OPTION_TARGET = 256,
+    OPTION_WAVE,
+    OPTION_ENTRY,
+    OPTION_SPEC,
+    OPTION_NO_OPTIMIZE,
+    OPTION_SKIP,
+    OPTION_MAX_VGPRS,
+    OPTION_MAX_SGPRS,
+    OPTION_VALIDATE,
+    OPTION_STAGE,
+    FIRST_COMMAND_OPTION,
+};
+
+#define SETTINGS_LETTERS ":hI:D:g"
+// clang-format off
+#define SETTINGS_OPTIONS                                      \
+    {"target", required_argument, NULL, OPTION_TARGET},       \
+    {"wave", required_argument, NULL, OPTION_WAVE},           \
+    {"entry", required_argument, NULL, OPTION_ENTRY},         \
+    {"spec", required_argument, NULL, OPTION_SPEC},           \
+    {"no-optimize", no_argument, NULL, OPTION_NO_OPTIMIZE},   \
+    {"skip", required_argument, NULL, OPTION_SKIP},           \
+    {"max-vgprs", required_argument, NULL, OPTION_MAX_VGPRS}, \
+    {"max-sgprs", required_argument, NULL, OPTION_MAX_SGPRS}, \
+    {"validate", no_argument, NULL, OPTION_VALIDATE},         \
+    {"stage", required_argument, NULL, OPTION_STAGE}
+// clang-format on
+
+#define SETTINGS_HELP                                                                              \
+    "How to compile:\n"                                                                            \
+    "  --target NAME       the chip (default gfx1100); `wavesmith targets` lists them\n"           \
+    "  --wave 32|64        lanes in a wave (default 64)\n"                                         \
+    "  --entry NAME        the entry point (default: the only one, or main)\n"                     \
+    "  --spec ID=VALUE     a specialisation constant: a number, true, false, or 0x and its bits\n" \
+    "  --max-vgprs N       spill to stay within N vector registers\n"                              \
+    "  --max-sgprs N       spill to stay within N scalar registers\n"                              \
+    "  --no-optimize       switch every optional pass off\n"                                       \
+    "  --skip PASS,...     switch these passes off\n"                                              \
+    "  --validate          check the compiler's own work after each pass\n"                        \
+    "  -I FOLDER           look for included GLSL and HLSL here\n"                                 \
+    "  -D NAME[=VALUE]     define a macro\n"                                                       \
+    "  -g                  have glslang keep source lines\n"                                       \
+    "  --stage NAME        comp, vert, frag...: for source whose file name does not say (default comp)\n"
+
+/* Applies one of the options above, whose value is in `optarg`. */
+void apply_setting(Arena *arena, Settings *settings, int option);
+
+const Target *target_option(const char *name);
+
+/* Reads "ID=VALUE". */
+bool parse_spec(const char *text, ws_spec *spec);
+
+/* A later value for an id replaces an earlier one. */
+void set_spec(Arena *arena, Specs *specs, ws_spec spec);
+
+/* The settings as the library takes them. */
+ws_options library_options(const Settings *settings);
+
+/* ws_compile, which fails with the compiler's message. */
+ws_shader compile_module(Arena *arena, ws_compiler *compiler, const char *path, Bytes spirv, const ws_options *options);

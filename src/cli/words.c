@@ -1,0 +1,103 @@
+/* Strings in an arena. */
+#include "cli/words.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <jansson.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+char *format(Arena *arena, const char *pattern, ...)
+{
+    va_list arguments;
+    va_start(arguments, pattern);
+    size_t size = (size_t)vsnprintf(NULL, 0, pattern, arguments) + 1;
+    va_end(arguments);
+    char *text = arena_alloc(arena, size);
+    va_start(arguments, pattern);
+    vsnprintf(text, size, pattern, arguments);
+    va_end(arguments);
+    return text;
+}
+
+char *copy_string(Arena *arena, const char *start, size_t length)
+{
+    return memcpy(arena_zeroed(arena, length + 1), start, length);
+}
+
+char *replace_all(Arena *arena, const char *text, const char *old, const char *replacement)
+{
+    Text result = {.arena = arena};
+    for (const char *found; (found = strstr(text, old)); text = found + strlen(old))
+        text_printf(&result, "%.*s%s", (int)(found - text), text, replacement);
+    text_printf(&result, "%s", text);
+    return result.chars;
+}
+
+const char *printable(Arena *arena, const char *text)
+{
+    json_t *as_utf8 = json_string(text);
+    bool is_utf8 = as_utf8 != NULL;
+    json_decref(as_utf8);
+
+    char *result = arena_alloc(arena, 4 * strlen(text) + 1), *end = result;
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
+        if (iscntrl(*c) || (*c >= 0x80 && !is_utf8))
+            end += sprintf(end, "\\x%02x", *c);
+        else
+            *end++ = (char)*c;
+    }
+    *end = '\0';
+    return result;
+}
+
+bool take_number(const char **text, uint64_t most, uint64_t *number)
+{
+    if (!isdigit((unsigned char)**text))
+        return false;
+    char *end;
+    errno = 0;
+    *number = strtoull(*text, &end, strncasecmp(*text, "0x", 2) == 0 ? 16 : 10);
+    *text = end;
+    return errno == 0 && *number <= most;
+}
+
+bool take_char(const char **text, char expected)
+{
+    bool found = **text == expected;
+    *text += found;
+    return found;
+}
+
+const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *folder_of(Arena *arena, const char *path)
+{
+    size_t length = (size_t)(base_name(path) - path);
+    return length ? copy_string(arena, path, length) : ".";
+}
+
+const char *stem_of(Arena *arena, const char *path)
+{
+    const char *name = base_name(path), *dot = strrchr(name, '.');
+    return dot && dot != name ? copy_string(arena, name, (size_t)(dot - name)) : name;
+}
+
+bool has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(base_name(path), '.');
+    return dot && strcasecmp(dot + 1, extension) == 0;
+}
+
+const char *join_path(Arena *arena, const char *folder, const char *name)
+{
+    if (name[0] == '/' || strcmp(folder, ".") == 0)
+        return name;
+    return format(arena, "%s%s%s", folder, *base_name(folder) ? "/" : "", name);
+}
