@@ -82,7 +82,6 @@ typedef enum ws_argument_kind {
     WS_ARGUMENT_BUFFER_TABLE,   /* the 8-byte address of an array of buffer descriptors */
     WS_ARGUMENT_PUSH_CONSTANTS, /* the push constants, from their byte 0 */
     WS_ARGUMENT_GROUP_COUNT,    /* three 32-bit words: the number of workgroups in x, y and z */
-    WS_ARGUMENT_GROUP_BASE,     /* three 32-bit words: the first workgroup's id, as in vkCmdDispatchBase */
 } ws_argument_kind;
 
 /* One field of the kernel-argument segment. */

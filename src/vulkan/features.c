@@ -1,0 +1,222 @@
+/* The extensions and features that the device offers. Whatever needs images or graphics is absent, even where Vulkan
+ * 1.3 demands it. */
+#include "vulkan/driver.h"
+
+static const VkExtensionProperties extensions[] = {
+    {"VK_AMD_shader_core_properties", 2},
+    {"VK_AMD_shader_core_properties2", 1},
+    {"VK_EXT_descriptor_indexing", 2},
+    {"VK_EXT_host_query_reset", 1},
+    {"VK_EXT_inline_uniform_block", 1},
+    {"VK_EXT_pipeline_creation_cache_control", 3},
+    {"VK_EXT_pipeline_creation_feedback", 1},
+    {"VK_EXT_private_data", 1},
+    {"VK_EXT_scalar_block_layout", 1},
+    {"VK_EXT_subgroup_size_control", 2},
+    {"VK_KHR_16bit_storage", 1},
+    {"VK_KHR_8bit_storage", 1},
+    {"VK_KHR_bind_memory2", 1},
+    {"VK_KHR_buffer_device_address", 1},
+    {"VK_KHR_copy_commands2", 1},
+    {"VK_KHR_dedicated_allocation", 3},
+    {"VK_KHR_descriptor_update_template", 1},
+    {"VK_KHR_device_group", 4},
+    {"VK_KHR_driver_properties", 1},
+    {"VK_KHR_get_memory_requirements2", 1},
+    {"VK_KHR_maintenance1", 2},
+    {"VK_KHR_maintenance3", 1},
+    {"VK_KHR_maintenance4", 2},
+    {"VK_KHR_pipeline_executable_properties", 1},
+    {"VK_KHR_push_descriptor", 2},
+    {"VK_KHR_relaxed_block_layout", 1},
+    {"VK_KHR_shader_atomic_int64", 1},
+    {"VK_KHR_shader_expect_assume", 1},
+    {"VK_KHR_shader_float16_int8", 1},
+    {"VK_KHR_shader_float_controls", 4},
+    {"VK_KHR_shader_float_controls2", 1},
+    {"VK_KHR_shader_integer_dot_product", 1},
+    {"VK_KHR_shader_maximal_reconvergence", 1},
+    {"VK_KHR_shader_non_semantic_info", 1},
+    {"VK_KHR_shader_subgroup_extended_types", 1},
+    {"VK_KHR_shader_subgroup_rotate", 2},
+    {"VK_KHR_shader_subgroup_uniform_control_flow", 1},
+    {"VK_KHR_spirv_1_4", 1},
+    {"VK_KHR_storage_buffer_storage_class", 1},
+    {"VK_KHR_synchronization2", 1},
+    {"VK_KHR_timeline_semaphore", 2},
+    {"VK_KHR_uniform_buffer_standard_layout", 1},
+    {"VK_KHR_variable_pointers", 1},
+    {"VK_KHR_vulkan_memory_model", 3},
+    {"VK_KHR_workgroup_memory_explicit_layout", 1},
+    {"VK_KHR_zero_initialize_workgroup_memory", 1},
+    {"VK_VALVE_shader_mixed_float_dot_product", 1},
+};
+
+static const VkPhysicalDeviceFeatures v10 = {
+    .robustBufferAccess = VK_TRUE,
+    .shaderUniformBufferArrayDynamicIndexing = VK_TRUE,
+    .shaderStorageBufferArrayDynamicIndexing = VK_TRUE,
+    .shaderFloat64 = VK_TRUE,
+    .shaderInt64 = VK_TRUE,
+    .shaderInt16 = VK_TRUE,
+};
+
+static const VkPhysicalDeviceVulkan11Features v11 = {
+    .storageBuffer16BitAccess = VK_TRUE,
+    .uniformAndStorageBuffer16BitAccess = VK_TRUE,
+    .storagePushConstant16 = VK_TRUE,
+    .variablePointersStorageBuffer = VK_TRUE,
+    .variablePointers = VK_TRUE,
+};
+
+static const VkPhysicalDeviceVulkan12Features v12 = {
+    .storageBuffer8BitAccess = VK_TRUE,
+    .uniformAndStorageBuffer8BitAccess = VK_TRUE,
+    .storagePushConstant8 = VK_TRUE,
+    .shaderBufferInt64Atomics = VK_TRUE,
+    .shaderSharedInt64Atomics = VK_TRUE,
+    .shaderFloat16 = VK_TRUE,
+    .shaderInt8 = VK_TRUE,
+    .shaderUniformBufferArrayNonUniformIndexing = VK_TRUE,
+    .shaderStorageBufferArrayNonUniformIndexing = VK_TRUE,
+    .descriptorBindingUniformBufferUpdateAfterBind = VK_TRUE,
+    .descriptorBindingStorageBufferUpdateAfterBind = VK_TRUE,
+    .descriptorBindingUpdateUnusedWhilePending = VK_TRUE,
+    .descriptorBindingPartiallyBound = VK_TRUE,
+    .descriptorBindingVariableDescriptorCount = VK_TRUE,
+    .runtimeDescriptorArray = VK_TRUE,
+    .scalarBlockLayout = VK_TRUE,
+    .uniformBufferStandardLayout = VK_TRUE,
+    .shaderSubgroupExtendedTypes = VK_TRUE,
+    .hostQueryReset = VK_TRUE,
+    .timelineSemaphore = VK_TRUE,
+    .bufferDeviceAddress = VK_TRUE,
+    .vulkanMemoryModel = VK_TRUE,
+    .vulkanMemoryModelDeviceScope = VK_TRUE,
+    .subgroupBroadcastDynamicId = VK_TRUE,
+};
+
+static const VkPhysicalDeviceVulkan13Features v13 = {
+    .inlineUniformBlock = VK_TRUE,
+    .descriptorBindingInlineUniformBlockUpdateAfterBind = VK_TRUE,
+    .pipelineCreationCacheControl = VK_TRUE,
+    .privateData = VK_TRUE,
+    .subgroupSizeControl = VK_TRUE,
+    .computeFullSubgroups = VK_TRUE,
+    .synchronization2 = VK_TRUE,
+    .shaderZeroInitializeWorkgroupMemory = VK_TRUE,
+    .shaderIntegerDotProduct = VK_TRUE,
+    .maintenance4 = VK_TRUE,
+};
+
+static const VkBool32 all[] = {VK_TRUE, VK_TRUE, VK_TRUE, VK_TRUE};
+static const VkBool32 half_dot_products[] = {VK_TRUE, VK_TRUE, VK_FALSE, VK_FALSE}; /* not bfloat16 or 8-bit floats */
+
+#define FEATURES(TYPE, Struct, source, last_field) SLICE(TYPE##_FEATURES, Struct##Features, source, last_field)
+#define FEATURE(TYPE, Struct, version, field) FEATURES(TYPE, Struct, (version).field, field)
+#define KHR_FEATURES(TYPE, Struct, last_field) SLICE(TYPE##_FEATURES_KHR, Struct##FeaturesKHR, all, last_field)
+
+static const Slice slices[] = {
+    SLICE(FEATURES_2, Features2, v10, features.inheritedQueries),
+
+    FEATURES(VULKAN_1_1, Vulkan11, v11.storageBuffer16BitAccess, shaderDrawParameters),
+    FEATURES(16BIT_STORAGE, 16BitStorage, v11.storageBuffer16BitAccess, storageInputOutput16),
+    FEATURES(MULTIVIEW, Multiview, v11.multiview, multiviewTessellationShader),
+    FEATURES(VARIABLE_POINTERS, VariablePointers, v11.variablePointersStorageBuffer, variablePointers),
+    FEATURE(PROTECTED_MEMORY, ProtectedMemory, v11, protectedMemory),
+    FEATURE(SAMPLER_YCBCR_CONVERSION, SamplerYcbcrConversion, v11, samplerYcbcrConversion),
+    FEATURE(SHADER_DRAW_PARAMETERS, ShaderDrawParameters, v11, shaderDrawParameters),
+
+    FEATURES(VULKAN_1_2, Vulkan12, v12.samplerMirrorClampToEdge, subgroupBroadcastDynamicId),
+    FEATURES(8BIT_STORAGE, 8BitStorage, v12.storageBuffer8BitAccess, storagePushConstant8),
+    FEATURES(SHADER_ATOMIC_INT64, ShaderAtomicInt64, v12.shaderBufferInt64Atomics, shaderSharedInt64Atomics),
+    FEATURES(SHADER_FLOAT16_INT8, ShaderFloat16Int8, v12.shaderFloat16, shaderInt8),
+    FEATURES(DESCRIPTOR_INDEXING, DescriptorIndexing, v12.shaderInputAttachmentArrayDynamicIndexing,
+             runtimeDescriptorArray),
+    FEATURE(SCALAR_BLOCK_LAYOUT, ScalarBlockLayout, v12, scalarBlockLayout),
+    FEATURE(IMAGELESS_FRAMEBUFFER, ImagelessFramebuffer, v12, imagelessFramebuffer),
+    FEATURE(UNIFORM_BUFFER_STANDARD_LAYOUT, UniformBufferStandardLayout, v12, uniformBufferStandardLayout),
+    FEATURE(SHADER_SUBGROUP_EXTENDED_TYPES, ShaderSubgroupExtendedTypes, v12, shaderSubgroupExtendedTypes),
+    FEATURE(SEPARATE_DEPTH_STENCIL_LAYOUTS, SeparateDepthStencilLayouts, v12, separateDepthStencilLayouts),
+    FEATURE(HOST_QUERY_RESET, HostQueryReset, v12, hostQueryReset),
+    FEATURE(TIMELINE_SEMAPHORE, TimelineSemaphore, v12, timelineSemaphore),
+    FEATURES(BUFFER_DEVICE_ADDRESS, BufferDeviceAddress, v12.bufferDeviceAddress, bufferDeviceAddressMultiDevice),
+    FEATURES(VULKAN_MEMORY_MODEL, VulkanMemoryModel, v12.vulkanMemoryModel,
+             vulkanMemoryModelAvailabilityVisibilityChains),
+
+    FEATURES(VULKAN_1_3, Vulkan13, v13.robustImageAccess, maintenance4),
+    FEATURE(IMAGE_ROBUSTNESS, ImageRobustness, v13, robustImageAccess),
+    FEATURES(INLINE_UNIFORM_BLOCK, InlineUniformBlock, v13.inlineUniformBlock,
+             descriptorBindingInlineUniformBlockUpdateAfterBind),
+    FEATURE(PIPELINE_CREATION_CACHE_CONTROL, PipelineCreationCacheControl, v13, pipelineCreationCacheControl),
+    FEATURE(PRIVATE_DATA, PrivateData, v13, privateData),
+    FEATURE(SHADER_DEMOTE_TO_HELPER_INVOCATION, ShaderDemoteToHelperInvocation, v13, shaderDemoteToHelperInvocation),
+    FEATURE(SHADER_TERMINATE_INVOCATION, ShaderTerminateInvocation, v13, shaderTerminateInvocation),
+    FEATURES(SUBGROUP_SIZE_CONTROL, SubgroupSizeControl, v13.subgroupSizeControl, computeFullSubgroups),
+    FEATURE(SYNCHRONIZATION_2, Synchronization2, v13, synchronization2),
+    FEATURE(TEXTURE_COMPRESSION_ASTC_HDR, TextureCompressionASTCHDR, v13, textureCompressionASTC_HDR),
+    FEATURE(ZERO_INITIALIZE_WORKGROUP_MEMORY, ZeroInitializeWorkgroupMemory, v13, shaderZeroInitializeWorkgroupMemory),
+    FEATURE(DYNAMIC_RENDERING, DynamicRendering, v13, dynamicRendering),
+    FEATURE(SHADER_INTEGER_DOT_PRODUCT, ShaderIntegerDotProduct, v13, shaderIntegerDotProduct),
+    FEATURE(MAINTENANCE_4, Maintenance4, v13, maintenance4),
+
+    KHR_FEATURES(PIPELINE_EXECUTABLE_PROPERTIES, PipelineExecutableProperties, pipelineExecutableInfo),
+    KHR_FEATURES(SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW, ShaderSubgroupUniformControlFlow,
+                 shaderSubgroupUniformControlFlow),
+    KHR_FEATURES(WORKGROUP_MEMORY_EXPLICIT_LAYOUT, WorkgroupMemoryExplicitLayout,
+                 workgroupMemoryExplicitLayout16BitAccess),
+    {TYPE_SUBGROUP_ROTATE_FEATURES, all, 2 * sizeof(VkBool32)},
+    {TYPE_MAXIMAL_RECONVERGENCE_FEATURES, all, sizeof(VkBool32)},
+    {TYPE_FLOAT_CONTROLS_2_FEATURES, all, sizeof(VkBool32)},
+    {TYPE_EXPECT_ASSUME_FEATURES, all, sizeof(VkBool32)},
+    {TYPE_MIXED_FLOAT_DOT_PRODUCT_FEATURES, half_dot_products, sizeof half_dot_products},
+};
+
+static bool offers_all(const Slice *slice, const VkBool32 *wanted)
+{
+    for (size_t i = 0; i < slice->size / sizeof(VkBool32); i++) {
+        if (wanted[i] && !((const VkBool32 *)slice->source)[i]) {
+            report("the program needs feature %zu (counting from 0) of structure type %d, which this driver lacks", i,
+                   (int)slice->type);
+            return false;
+        }
+    }
+    return true;
+}
+
+VkResult check_device_requests(const VkDeviceCreateInfo *info)
+{
+    if (info->pEnabledFeatures && !offers_all(&slices[0], (const VkBool32 *)info->pEnabledFeatures))
+        return VK_ERROR_FEATURE_NOT_PRESENT;
+    for (const Slice *slice = slices; slice < slices + COUNT_OF(slices); slice++) {
+        const VkBaseInStructure *header = find_in_chain(info, slice->type);
+        if (header && !offers_all(slice, (const VkBool32 *)(header + 1)))
+            return VK_ERROR_FEATURE_NOT_PRESENT;
+    }
+    return check_extensions(info->ppEnabledExtensionNames, info->enabledExtensionCount, extensions,
+                            COUNT_OF(extensions));
+}
+
+static VkResult vkEnumerateDeviceExtensionProperties(VkPhysicalDevice physical, const char *layer, uint32_t *count,
+                                                     VkExtensionProperties *list)
+{
+    return layer ? VK_ERROR_LAYER_NOT_PRESENT : copy_list(count, list, extensions, COUNT_OF(extensions), sizeof *list);
+}
+
+static void vkGetPhysicalDeviceFeatures(VkPhysicalDevice physical, VkPhysicalDeviceFeatures *features)
+{
+    *features = v10;
+}
+
+static void vkGetPhysicalDeviceFeatures2(VkPhysicalDevice physical, VkPhysicalDeviceFeatures2 *features)
+{
+    *features = (VkPhysicalDeviceFeatures2){features->sType, features->pNext, v10};
+    fill_chain(features->pNext, slices, COUNT_OF(slices));
+}
+
+const EntryPoint feature_entry_points[] = {
+    ENTRY(vkEnumerateDeviceExtensionProperties),
+    ENTRY(vkGetPhysicalDeviceFeatures),
+    ENTRY(vkGetPhysicalDeviceFeatures2),
+    {0},
+};

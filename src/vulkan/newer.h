@@ -1,0 +1,15 @@
+/* The few declarations that are newer than the oldest Vulkan headers we build with, 1.3.239. */
+#pragma once
+
+#define VK_NO_PROTOTYPES
+#include <vulkan/vk_icd.h>
+#include <vulkan/vulkan.h>
+
+/* Structure types. Each structure holds nothing but VkBool32 features after its header. */
+#define TYPE_SUBGROUP_ROTATE_FEATURES ((VkStructureType)1000416000)
+#define TYPE_MAXIMAL_RECONVERGENCE_FEATURES ((VkStructureType)1000434000)
+#define TYPE_FLOAT_CONTROLS_2_FEATURES ((VkStructureType)1000528000)
+#define TYPE_EXPECT_ASSUME_FEATURES ((VkStructureType)1000544000)
+#define TYPE_MIXED_FLOAT_DOT_PRODUCT_FEATURES ((VkStructureType)1000673000)
+
+enum { SUBGROUP_FEATURE_ROTATE = 0x200, SUBGROUP_FEATURE_ROTATE_CLUSTERED = 0x400 };

@@ -1,0 +1,18 @@
+/* A compute pipeline: a compiled shader, loaded into the device. */
+#pragma once
+
+#include "vulkan/driver.h"
+#include "wavesmith.h"
+
+struct VkPipeline_T {
+    Object object;
+    char name[17]; /* its fingerprint in hexadecimal, as messages, logs and traces give it */
+    LoadedKernel *kernel;
+    uint32_t used_sets; /* a bit for each */
+    uint32_t wave_size;
+    ws_statistics statistics;
+    char *assembly, *ir; /* NULL unless the program asked to capture them */
+};
+
+/* If WAVESMITH_TRACE names a folder, saves NAME.spv there, and adds a line that compiles it to shaders.jobs. */
+void trace_shader(const char *name, const void *spirv, size_t size, const ws_options *options);
