@@ -1,6 +1,8 @@
 /* The one way to make nodes. It folds, rewrites and numbers each value as it arrives, so what comes back may be an
  * older node or another operation. It also turns variables into SSA: set and get them freely, and phis appear.
  *
+ * An operand of the wrong type, or whose node does not dominate, fails the compile with WS_ERROR_INVALID.
+ *
  * Build only while ir_reachable, apart from ir_else and ir_end. */
 #pragma once
 
@@ -38,7 +40,8 @@ static inline bool ir_is_const(const IrBuilder *b, IrValue value)
 /* ---- Values ---- */
 
 /* Any node but a region marker or a LIST. `type` is needed only where ops.def says GIVEN. Integer operations and
- * select may be b64 (select wider still) even where ops.def says that they are split. */
+ * shift amounts may be b64, what select and the lane reads move may have any type, and any float may be b16: what
+ * ops.def does not allow is split. IR_DIVERGENT is worked out anew. */
 IrValue ir_emit(IrBuilder *b, IrNode node);
 
 IrValue ir_op1(IrBuilder *b, IrOp op, IrValue x);
@@ -55,6 +58,11 @@ IrValue ir_input(IrBuilder *b, IrInput input);
 IrValue ir_vec(IrBuilder *b, const IrValue *parts, unsigned count);
 IrValue ir_extract(IrBuilder *b, IrType type, IrValue whole, unsigned first_dword);
 IrValue ir_half(IrBuilder *b, IrValue whole, unsigned high);
+
+/* The constant that a condition is in this arm, or else the condition. */
+IrValue ir_known(IrBuilder *b, IrValue condition);
+/* Adds to what is known of a b32, wherever it is used. Nothing is known of a loop's phi without this. */
+void ir_assume(IrBuilder *b, IrValue value, IrFacts facts);
 
 /* ---- Operations that the hardware lacks, as sequences of those that it has ---- */
 
@@ -77,7 +85,7 @@ IrValue ir_fdiv(IrBuilder *b, IrValue x, IrValue y);
 IrVariable ir_new_variable(IrBuilder *b, IrType type);
 IrValue ir_get(IrBuilder *b, IrVariable variable);
 void ir_set(IrBuilder *b, IrVariable variable, IrValue value);
-/* Says that nothing reads these again before setting them, so that no phi is made for them. */
+/* Says that nothing built from now on reads these before setting them, so that no phi is made for them. */
 void ir_forget(IrBuilder *b, IrVariable first, uint32_t count);
 
 /* ---- Regions ---- */

@@ -3,8 +3,8 @@
  * Control flow is a tree of regions, written as markers in the array:
  *
  *     if c ... else ... end     then phis of (then, else), only if control falls out of both arms
- *     block ... end             then phis: an operand for each `break` to it, in order, and last for falling off its
- * end loop ... end              phis of (entry, back) follow `loop`. Its end jumps back, so only a break leaves it
+ *     block ... end             then phis: an operand for each `break` to it, in order, and last for falling out
+ *     loop ... end              phis of (entry, back) follow `loop`. Its end jumps back, so only a break leaves it
  *
  * No node is unreachable: a break, or an end that control cannot pass, is followed by `else` or `end` (which is then
  * IR_UNREACHED), or by nothing. A value may be used wherever its node dominates, also outside its region. Constants and
@@ -27,6 +27,9 @@ typedef enum IrOp {
 /* Types are only sizes. From IR_B32 on they count dwords, up to IR_MAX_DWORDS. */
 typedef enum IrType { IR_VOID, IR_B1, IR_B16, IR_B32, IR_B64, IR_B96, IR_B128 } IrType;
 enum { IR_MAX_DWORDS = 16 };
+
+/* The limits of a program: its nodes, and the regions that are open at once. */
+enum { IR_MAX_NODES = 1 << 22, IR_MAX_NESTING = 4096 };
 
 typedef enum IrFlag {
     /* A value: lanes may disagree. An if: so may its condition. A break: it is inside a divergent if or block that is
@@ -173,11 +176,14 @@ typedef enum IrTrait {
 
 enum { IR_OPERANDS_LIST = 4 };
 
+/* A result that is not a fixed IrType. */
+enum { IR_RESULT_SAME = 32, IR_RESULT_SECOND, IR_RESULT_GIVEN };
+
 typedef struct IrOpInfo {
     const char *text;
     uint8_t operands; /* 0 to 3, or IR_OPERANDS_LIST */
-    uint8_t result;
-    uint8_t traits; /* IrTrait */
+    uint8_t result;   /* an IrType, or an IR_RESULT */
+    uint8_t traits;   /* IrTrait */
 } IrOpInfo;
 
 extern const IrOpInfo ir_op_info[IR_OP_COUNT];
@@ -198,6 +204,12 @@ static inline unsigned ir_dwords(IrType type)
     return type <= IR_B32 ? 1 : (unsigned)type - IR_B16;
 }
 
+/* Not for void. */
+static inline unsigned ir_bits(IrType type)
+{
+    return type == IR_B1 ? 1 : type == IR_B16 ? 16 : 32 * ir_dwords(type);
+}
+
 typedef struct IrOperands {
     IrValue *items;
     uint32_t count;
@@ -215,6 +227,18 @@ static inline IrOperands ir_operands(const IrProgram *program, const IrNode *nod
 static inline uint64_t ir_const_bits(const IrNode *node)
 {
     return node->arg[0] | (uint64_t)node->arg[1] << 32;
+}
+
+/* The IrCompare that gives the same answer for exchanged operands. */
+static inline uint8_t ir_mirrored(unsigned condition)
+{
+    return (uint8_t)((condition & ~IR_NE) | (condition & IR_LT) << 2 | (condition & IR_GT) >> 2);
+}
+
+/* The IrCompare with which an icmp or fcmp gives the opposite answer. */
+static inline uint8_t ir_inverse_condition(IrOp op, unsigned condition)
+{
+    return (uint8_t)(condition ^ (op == IR_FCMP ? IR_ORDERED | IR_UNORDERED : IR_ORDERED));
 }
 
 /* The `sub` of a load or store whose whole address is a multiple of `alignment` bytes, a power of two. */

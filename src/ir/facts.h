@@ -1,0 +1,54 @@
+/* Known zero bits and upper bounds, from those of a node's operands. Facts never rest on a flag or on an enclosing
+ * condition, so they hold wherever the node is moved. */
+#pragma once
+
+#include "ir/ir.h"
+
+#define IR_NO_FACTS ((IrFacts){0, UINT32_MAX})
+
+enum { IR_NO_WRAP = IR_NO_UNSIGNED_WRAP | IR_NO_SIGNED_WRAP };
+
+/* The most workgroups that a dispatch may have in y and in z. */
+enum { IR_MAX_GROUPS_YZ = 65535 };
+
+/* Nothing is known of an operand that comes after its user. */
+IrFacts ir_facts_of(const IrProgram *program, const IrNode *node);
+
+/* Both hold. */
+IrFacts ir_facts_meet(IrFacts a, IrFacts b);
+
+/* The IR_NO_WRAP flags that the facts of a b32 node's operands prove. */
+uint8_t ir_proven_flags(const IrProgram *program, const IrNode *node);
+
+static inline bool ir_may_wrap(IrOp op)
+{
+    return op == IR_IADD || op == IR_ISUB || op == IR_IMUL || op == IR_SHL;
+}
+
+/* Whether the active lanes may disagree on a node's result. Not for a phi. */
+typedef enum IrSpread { IR_FOLLOWS_OPERANDS, IR_ALWAYS_UNIFORM, IR_ALWAYS_DIVERGENT } IrSpread;
+
+static inline IrSpread ir_spread(const IrShader *shader, const IrNode *node)
+{
+    if (node->type == IR_VOID)
+        return node->op == IR_IF ? IR_FOLLOWS_OPERANDS : IR_ALWAYS_UNIFORM;
+    switch (node->op) {
+    case IR_INPUT:
+        return node->sub <= IR_LOCAL_ID_Z || node->sub == IR_LANE_ID ? IR_ALWAYS_DIVERGENT : IR_ALWAYS_UNIFORM;
+    case IR_BALLOT:
+    case IR_READ_FIRST:
+    case IR_READ_LANE: return IR_ALWAYS_UNIFORM;
+    case IR_REDUCE: return node->imm < shader->wave_size ? IR_ALWAYS_DIVERGENT : IR_ALWAYS_UNIFORM;
+    case IR_KEEP:
+    case IR_LOAD_SCRATCH:
+    case IR_LOAD_LOCAL:
+    case IR_ATOMIC_BUFFER:
+    case IR_ATOMIC_GLOBAL:
+    case IR_ATOMIC_SHARED:
+    case IR_INVERSE_BALLOT:
+    case IR_LANES_BELOW:
+    case IR_SCAN_INCLUSIVE:
+    case IR_SCAN_EXCLUSIVE: return IR_ALWAYS_DIVERGENT;
+    default: return IR_FOLLOWS_OPERANDS;
+    }
+}

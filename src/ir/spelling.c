@@ -1,0 +1,101 @@
+/* Tables of names. */
+#include "ir/spelling.h"
+
+#define FIELD(Type, name, member) {name, offsetof(Type, member), sizeof((Type *)0)->member}
+
+const IrField ir_shader_fields[IR_SHADER_FIELDS] = {
+    FIELD(IrShader, "wave", wave_size),
+    FIELD(IrShader, "x", workgroup_size[0]),
+    FIELD(IrShader, "y", workgroup_size[1]),
+    FIELD(IrShader, "z", workgroup_size[2]),
+    FIELD(IrShader, "shared", shared_bytes),
+    FIELD(IrShader, "scratch", scratch_bytes),
+    FIELD(IrShader, "arguments", argument_bytes),
+    FIELD(IrShader, "keep_denormals_32", float_mode.keep_denormals_32),
+    FIELD(IrShader, "keep_denormals_16_64", float_mode.keep_denormals_16_64),
+    FIELD(IrShader, "toward_zero_32", float_mode.toward_zero_32),
+    FIELD(IrShader, "toward_zero_16_64", float_mode.toward_zero_16_64),
+};
+
+const IrField ir_argument_fields[IR_ARGUMENT_FIELDS] = {
+    FIELD(ws_argument, "kind", kind),       FIELD(ws_argument, "offset", offset),   FIELD(ws_argument, "size", size),
+    FIELD(ws_argument, "set", set),         FIELD(ws_argument, "binding", binding), FIELD(ws_argument, "count", count),
+    FIELD(ws_argument, "written", written),
+};
+
+static const char *const inputs[IR_INPUT_COUNT] = {
+    "local_id_x", "local_id_y", "local_id_z", "group_id_x",       "group_id_y",
+    "group_id_z", "wave_id",    "lane_id",    "argument_pointer", "constant_pointer",
+};
+static const char *const integer_conditions[] = {
+    "false",  "ult", "eq",  "ule", "ugt", "ne",  "uge", "true",
+    "sfalse", "slt", "seq", "sle", "sgt", "sne", "sge", "strue",
+};
+static const char *const float_conditions[] = {
+    "false",     "lt",  "eq",  "le",  "gt",  "ne",  "ge",  "ordered",
+    "unordered", "ult", "ueq", "ule", "ugt", "une", "uge", "true",
+};
+static const char *const widths[] = {NULL, "u8", "i8", "u16", "i16"};
+static const char *const atomics[IR_ATOMIC_COUNT] = {
+    "swap", "compare_swap", "add", "sub", "imin", "umin", "imax", "umax", "and", "or", "xor", "fadd", "fmin", "fmax",
+};
+
+static const char *const wrap_flags[] = {"divergent", "nuw", "nsw"};
+static const char *const float_flags[] = {"divergent", "exact", "keep_nan", "keep_inf", "keep_signed_zero"};
+static const char *const memory_flags[] = {"divergent", "read_only", "coherent", "volatile", "non_temporal", "scalar"};
+static const char *const region_flags[] = {"divergent", NULL, "prefer_flat", "prefer_branch"};
+static const char *const barrier_bits[] = {"control", "acquire", "release", "shared", "global", "workgroup", "device"};
+static const char *const dot_bits[] = {"a_signed", "b_signed", "saturate"};
+
+#define NAME(table, index) ((index) < COUNT_OF(table) ? (table)[index] : NULL)
+
+bool ir_is_load_or_store(IrOp op)
+{
+    return op >= IR_LOAD_BUFFER && op <= IR_STORE_LOCAL;
+}
+
+static bool is_reduction(IrOp op)
+{
+    return op == IR_REDUCE || op == IR_SCAN_INCLUSIVE || op == IR_SCAN_EXCLUSIVE;
+}
+
+const char *ir_sub_name(IrOp op, unsigned sub)
+{
+    if (ir_is_load_or_store(op))
+        return NAME(widths, sub % 16);
+    if (is_reduction(op))
+        return sub < IR_OP_COUNT ? ir_op_info[sub].text : NULL;
+    switch (op) {
+    case IR_INPUT: return NAME(inputs, sub);
+    case IR_ICMP: return NAME(integer_conditions, sub);
+    case IR_FCMP: return NAME(float_conditions, sub);
+    case IR_ATOMIC_BUFFER:
+    case IR_ATOMIC_GLOBAL:
+    case IR_ATOMIC_SHARED: return NAME(atomics, sub);
+    default: return NULL;
+    }
+}
+
+const char *ir_flag_name(IrOp op, unsigned bit)
+{
+    unsigned traits = ir_op_info[op].traits;
+    if (traits & IR_TRAIT_FLOAT || is_reduction(op))
+        return NAME(float_flags, bit);
+    if (traits & (IR_TRAIT_READS | IR_TRAIT_WRITES))
+        return NAME(memory_flags, bit);
+    return traits & IR_TRAIT_CONTROL ? NAME(region_flags, bit) : NAME(wrap_flags, bit);
+}
+
+const char *ir_sub_bit_name(IrOp op, unsigned bit)
+{
+    return op == IR_BARRIER ? NAME(barrier_bits, bit) : op == IR_IDOT4 ? NAME(dot_bits, bit) : NULL;
+}
+
+bool ir_reads_float(const IrNode *node, unsigned operand)
+{
+    if (node->op == IR_I2F || node->op == IR_U2F || (node->op >= IR_PK_FADD && node->op <= IR_PK_FMAX))
+        return false;
+    if (node->op == IR_LDEXP || node->op == IR_FDOT2)
+        return operand == (node->op == IR_LDEXP ? 0 : 2);
+    return ir_has_trait(node, IR_TRAIT_FLOAT);
+}

@@ -1,0 +1,118 @@
+/* What the files of the builder share. Nothing outside src/ir includes this.
+ *
+ * A node is drafted in the slot after the last one, where it can be hashed and matched like any other, and becomes part
+ * of the program only if nothing else stands for it. */
+#pragma once
+
+#include "ir/builder.h"
+#include "ir/scopes.h"
+
+typedef struct IrOrigin {
+    IrSegmentId segment;
+    uint32_t known; /* of a b1: twice the segment from which on it is known, plus its value there; or 0 */
+} IrOrigin;
+
+typedef struct IrVariableState {
+    IrValue value;
+    uint32_t last_change; /* an index into `changes`, or 0 */
+    uint8_t type;
+    bool forgotten;
+} IrVariableState;
+
+typedef struct IrChange {
+    IrVariable variable;
+    IrValue before;
+    uint32_t previous; /* the change of this variable before this one, or 0 */
+} IrChange;
+
+/* A way into a merge. The length of the log of changes at the time stands for the values of all variables. */
+typedef struct IrEdge {
+    uint32_t time;
+    uint32_t previous; /* the edge to the same merge before this one, or 0 */
+} IrEdge;
+
+typedef struct IrRegion {
+    IrValue opener, else_marker;
+    IrSegmentId outside;   /* the segment that it was opened in */
+    IrSegmentId dominator; /* of all its edges so far */
+    uint32_t last_edge, edge_count;
+    uint32_t time;          /* when it was opened */
+    uint32_t placed;        /* and the builder's count then */
+    uint32_t first_carried; /* a loop's variables, in `carried` */
+} IrRegion;
+
+typedef struct IrPendingSelect {
+    IrVariable variable;
+    IrValue arms[2];
+} IrPendingSelect;
+
+typedef struct IrBuilderState {
+    /* Value numbering: an open-addressed table of node indices, each under the top bits of its hash. */
+    uint32_t *table;
+    uint32_t table_mask, table_room;
+    IrOrigin *origins; /* one a node */
+    IrScopes scopes;
+    uint32_t placed; /* nodes that belong to a region: all but constants, undefs and nops */
+    uint32_t rewrite_depth;
+    IrValue undefs[IR_B16 + IR_MAX_DWORDS + 1];
+
+    VECTOR(IrVariableState) variables;
+    VECTOR(IrChange) changes;
+    uint32_t last_time; /* the latest time that anything may look back to */
+    VECTOR(IrPendingSelect) selects;
+
+    VECTOR(IrRegion) regions;
+    VECTOR(IrEdge) edges;
+    VECTOR(IrVariable) carried;
+    bool unreachable;
+} IrBuilderState;
+
+static inline IrNode *ir_draft(IrBuilder *b)
+{
+    return &b->program.nodes[b->program.count];
+}
+
+static inline bool ir_dominates_here(const IrBuilder *b, IrValue value)
+{
+    return ir_reach(&b->state->scopes, b->state->origins[value].segment) != IR_OUT_OF_SCOPE;
+}
+
+static inline bool ir_is_divergent(const IrBuilder *b, IrValue value)
+{
+    return ir_node(b, value)->flags & IR_DIVERGENT;
+}
+
+/* ---- builder.c ---- */
+
+/* Fails unless the value has one of `types` and dominates this point. */
+void ir_require(const IrBuilder *b, IrValue value, uint32_t types, const char *user);
+_Noreturn void ir_refuse_operands(const IrBuilder *b, const char *user);
+/* Adds the node just as it is. */
+IrValue ir_append(IrBuilder *b, IrNode node);
+/* A vec or phi of the operands from `first` to the end of program.lists, or an equal one. */
+IrValue ir_finish_list(IrBuilder *b, IrOp op, IrType type, uint32_t first, uint8_t flags);
+
+/* ---- split.c ---- */
+
+/* Builds, from operations that ops.def allows, one whose operands it does not. */
+IrValue ir_split(IrBuilder *b, IrNode node);
+/* The same for a reduction or scan, whose types depend on its `sub`. IR_NONE if it is allowed. */
+IrValue ir_split_reduction(IrBuilder *b, IrNode node);
+
+/* ---- shapes.c ---- */
+
+/* What stands for a drafted extract, or IR_NONE. */
+IrValue ir_simplify_extract(IrBuilder *b, IrNode node);
+
+/* ---- rewrite.c ---- */
+
+/* What the first rule that applies makes of the draft, or IR_NONE with the draft untouched. */
+IrValue ir_rewrite_draft(IrBuilder *b);
+
+/* ---- variables.c ---- */
+
+/* The present, as something to look back to. */
+uint32_t ir_mark_time(IrBuilder *b);
+void ir_rewind_variables(IrBuilder *b, uint32_t time);
+/* Gives each variable its value after the region's merge. `condition` is that of an if with two edges, or IR_NONE. */
+void ir_merge_variables(IrBuilder *b, const IrRegion *region, IrValue condition, bool arms_are_empty);

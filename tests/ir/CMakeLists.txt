@@ -1,0 +1,5 @@
+add_library(text_cases STATIC text_cases.c)
+target_include_directories(text_cases PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(text_cases PUBLIC wavesmith_internal)
+
+wavesmith_test(ir_cases test_cases.c replay.c LIBRARIES text_cases)

@@ -1,0 +1,7 @@
+/* Feeds a program to the builder, so that the builder's tests can be text. */
+#pragma once
+
+#include "ir/ir.h"
+
+/* Each phi becomes a variable that its edges set. What ends up unused is left out of the result. */
+IrProgram replay_through_builder(IrProgram program);
