@@ -1,0 +1,106 @@
+/* The back end's pipeline, and the choice of how many registers to use.
+ *
+ * The unscheduled program's pressure sets the occupancy to aim for. Scheduling may use what that leaves over, and gives
+ * some of it back if allocation then fails. Spilling comes only when the registers run out altogether. */
+#include "backend/backend.h"
+
+#include "backend/passes.h"
+
+/* Room for tuples that do not pack perfectly. */
+enum { SGPR_SLACK = 16, VGPR_SLACK = 2 };
+
+static uint32_t workgroup_lanes(const IrShader *shader)
+{
+    return shader->workgroup_size[0] * shader->workgroup_size[1] * shader->workgroup_size[2];
+}
+
+static unsigned occupancy(const MProgram *program, int32_t vgprs)
+{
+    const IrShader *shader = program->shader;
+    unsigned waves = target_waves_for_vgprs(program->isa.target, shader->wave_size, (unsigned)MAX(vgprs, 1));
+    return target_waves_for_workgroup(waves, shader->wave_size, workgroup_lanes(shader), shader->shared_bytes, false);
+}
+
+static Demand register_limit(const MProgram *program, const BackendOptions *options)
+{
+    unsigned wave_size = program->isa.wave_size;
+    uint32_t vgprs = target_vgprs_for_waves(options->target, wave_size,
+                                            target_min_waves(wave_size, workgroup_lanes(program->shader), false));
+    /* Any program may grow past a short branch's reach once it spills. */
+    uint32_t sgprs = EMIT_LONG_BRANCH_SGPRS;
+    return (Demand){{[BANK_SCALAR] = (int32_t)(options->max_sgprs ? MIN(options->max_sgprs, sgprs) : sgprs),
+                     [BANK_VECTOR] = (int32_t)(options->max_vgprs ? MIN(options->max_vgprs, vgprs) : vgprs)}};
+}
+
+/* The most VGPRs that cost no more occupancy than `vgprs` do. */
+static int32_t free_vgprs(const MProgram *program, int32_t vgprs, Demand limit)
+{
+    unsigned waves = MAX(occupancy(program, vgprs), 1);
+    return MIN((int32_t)target_vgprs_for_waves(program->isa.target, program->isa.wave_size, waves),
+               limit.regs[BANK_VECTOR]);
+}
+
+static bool schedule_and_allocate(MProgram *program, const Liveness *liveness, const Pressure *pressure, Demand limit,
+                                  int32_t slack, Allocation *allocation)
+{
+    MInst *unscheduled = program->insts.items;
+    Demand aim = {{limit.regs[BANK_SCALAR] - SGPR_SLACK * (1 + (slack > VGPR_SLACK)), limit.regs[BANK_VECTOR] - slack}};
+    program->insts.items = schedule_loads(program, liveness, pressure, aim);
+    if (allocate_registers(program, liveness, limit, allocation))
+        return true;
+    program->insts.items = unscheduled;
+    return false;
+}
+
+static Allocation fit_registers(MProgram *program, const BackendOptions *options)
+{
+    Demand limit = register_limit(program, options);
+    Liveness liveness = find_liveness(program);
+    Pressure pressure = measure_pressure(program, &liveness);
+    Allocation allocation = {0};
+    if (pressure.peak.regs[BANK_SCALAR] > limit.regs[BANK_SCALAR] + 2 ||
+        pressure.peak.regs[BANK_VECTOR] > limit.regs[BANK_VECTOR])
+        return allocate_with_spills(program, limit);
+
+    Demand aim = limit;
+    aim.regs[BANK_VECTOR] = free_vgprs(program, pressure.peak.regs[BANK_VECTOR], limit);
+    if (options->schedule &&
+        (schedule_and_allocate(program, &liveness, &pressure, aim, VGPR_SLACK, &allocation) ||
+         schedule_and_allocate(program, &liveness, &pressure, aim, aim.regs[BANK_VECTOR] / 6, &allocation)))
+        return allocation;
+    if (!allocate_registers(program, &liveness, limit, &allocation))
+        return allocate_with_spills(program, limit);
+
+    /* The aim was out of reach even so, which leaves registers for the scheduler after all. */
+    Demand reached = limit;
+    reached.regs[BANK_VECTOR] = free_vgprs(program, allocation.used.regs[BANK_VECTOR], limit);
+    Allocation scheduled = {0};
+    if (options->schedule && reached.regs[BANK_VECTOR] > aim.regs[BANK_VECTOR] &&
+        schedule_and_allocate(program, &liveness, &pressure, reached, 2 * VGPR_SLACK, &scheduled))
+        return scheduled;
+    return allocation;
+}
+
+Allocated backend_run(const IrProgram *ir, const BackendOptions *options, ws_statistics *statistics)
+{
+    MProgram program = select_instructions(ir, options->target);
+    remove_dead_code(&program);
+    Allocation allocation = fit_registers(&program, options);
+    if (options->validate)
+        check_allocation(&program, &allocation);
+    Allocated result = {finish_program(&program, &allocation), program.launch};
+
+    const LaunchState *launch = &program.launch;
+    int32_t launch_sgprs =
+        launch->user_sgprs + launch->group_id[0] + launch->group_id[1] + launch->group_id[2] + launch->group_info;
+    statistics->vgprs = (uint32_t)MAX(allocation.used.regs[BANK_VECTOR], launch->local_id_axes);
+    statistics->sgprs = (uint32_t)MAX(allocation.used.regs[BANK_SCALAR], launch_sgprs);
+    statistics->spilled_vgprs = (uint32_t)allocation.spilled.regs[BANK_VECTOR];
+    statistics->spilled_sgprs = (uint32_t)allocation.spilled.regs[BANK_SCALAR];
+    statistics->lds_bytes = ir->shader->shared_bytes;
+    statistics->scratch_bytes = ir->shader->scratch_bytes;
+    statistics->waves_per_simd = occupancy(&program, (int32_t)statistics->vgprs);
+    if (statistics->waves_per_simd < occupancy(&program, 1))
+        result.code.flags |= EMIT_RELEASE_VGPRS;
+    return result;
+}

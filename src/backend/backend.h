@@ -1,0 +1,19 @@
+/* From optimised IR to allocated machine instructions, ready for the emitter. */
+#pragma once
+
+#include "backend/emit/emit.h"
+#include "backend/mir.h"
+
+typedef struct BackendOptions {
+    const Target *target;
+    uint32_t max_vgprs, max_sgprs; /* 0 for no limit of the user's */
+    bool schedule, validate;
+} BackendOptions;
+
+typedef struct Allocated {
+    EmitInput code;
+    LaunchState launch;
+} Allocated;
+
+/* Sets the register, memory and occupancy figures of `statistics`. */
+Allocated backend_run(const IrProgram *ir, const BackendOptions *options, ws_statistics *statistics);

@@ -1,0 +1,184 @@
+/* Proves an allocation right, with no use of liveness or ranges.
+ *
+ * It runs the program forward on names: each physical register holds the set of virtual ones that it is known to equal.
+ * Where paths meet, only what all of them agree on is kept. Each read must then find its own name. */
+#include "backend/passes.h"
+
+typedef struct Names {
+    uint32_t *regs; /* NULL until the block has been run */
+    uint32_t count;
+} Names;
+
+typedef struct Checker {
+    const MProgram *program;
+    const Reg *physical;
+    Bank bank;
+    Predecessors predecessors;
+    uint32_t *first_def;  /* by register: its block */
+    uint32_t *votes;      /* by register */
+    uint32_t *held_since; /* by register: the physical register's version that equals it */
+    uint32_t versions[REG_COUNT], clock;
+    VECTOR(uint32_t) seen; /* every name held at some time in this block */
+    Names *at_end;
+} Checker;
+
+_Noreturn static void fail(const Checker *c, const char *what, uint32_t reg, uint32_t index)
+{
+    arena_fail(c->program->arena, WS_ERROR_INTERNAL, "register allocation: %%%u %s at instruction %u (%s)", reg, what,
+               index, opcode_name(c->program->insts.items[index].op));
+}
+
+static bool is_tracked(const Checker *c, uint32_t reg)
+{
+    VReg vreg = c->program->vregs.items[reg];
+    return vreg.bank == c->bank && !(vreg.flags & VREG_RESERVED);
+}
+
+static bool is_held(const Checker *c, uint32_t reg)
+{
+    return c->held_since[reg] == c->versions[c->physical[reg]];
+}
+
+static void hold(Checker *c, uint32_t reg)
+{
+    c->held_since[reg] = c->versions[c->physical[reg]];
+    VECTOR_PUSH(c->program->arena, c->seen, reg);
+}
+
+static void enter(Checker *c, uint32_t block)
+{
+    const uint32_t *first = &c->predecessors.blocks[c->predecessors.starts[block]];
+    const uint32_t *end = &c->predecessors.blocks[c->predecessors.starts[block + 1]];
+    c->clock++;
+    for (unsigned reg = 0; reg < REG_COUNT; reg++)
+        c->versions[reg] = c->clock;
+    c->seen.count = 0;
+    for (const uint32_t *from = first; from < end; from++)
+        for (uint32_t i = 0; i < c->at_end[*from].count; i++)
+            c->votes[c->at_end[*from].regs[i]]++;
+    for (const uint32_t *from = first; from < end; from++) {
+        for (uint32_t i = 0; i < c->at_end[*from].count; i++) {
+            uint32_t reg = c->at_end[*from].regs[i], voters = 0;
+            if (!c->votes[reg])
+                continue;
+            /* The wave may jump over a scalar's definition when no lane needs it; a lane cannot. */
+            for (const uint32_t *other = first; other < end; other++)
+                voters += c->at_end[*other].regs && (*other >= c->first_def[reg] || c->bank == BANK_VECTOR);
+            if (c->votes[reg] == voters && c->first_def[reg] < block)
+                hold(c, reg);
+            c->votes[reg] = 0;
+        }
+    }
+}
+
+static void run(Checker *c, uint32_t index)
+{
+    const MInst *inst = &c->program->insts.items[index];
+    FOR_USES(reg, inst)
+    if (is_tracked(c, reg) && !is_held(c, reg))
+        fail(c, "has been lost", reg, index);
+    bool moves_nothing = inst->op == P_COPY && operand_is_virtual(inst->src[0]) && operand_is_virtual(inst->dst[0]) &&
+                         c->physical[operand_reg(inst->src[0])] == c->physical[operand_reg(inst->dst[0])];
+    FOR_DEFS(reg, inst)
+    {
+        if (!moves_nothing)
+            c->versions[c->physical[reg]] = ++c->clock;
+        if (is_tracked(c, reg))
+            hold(c, reg);
+    }
+}
+
+/* Returns whether the block ends with other names than when it was last run. */
+static bool run_block(Checker *c, uint32_t index)
+{
+    const MBlock *block = &c->program->blocks.items[index];
+    enter(c, index);
+    for (uint32_t i = block->first; i < block->first + block->count; i++)
+        run(c, i);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < c->seen.count; i++) {
+        uint32_t reg = c->seen.items[i];
+        if (is_held(c, reg)) {
+            c->held_since[reg] = 0;
+            c->seen.items[count++] = reg;
+        }
+    }
+    Names *names = &c->at_end[index];
+    if (names->regs && names->count == count)
+        return false;
+    *names = (Names){ARENA_ARRAY(c->program->arena, uint32_t, count), count};
+    for (uint32_t i = 0; i < count; i++)
+        names->regs[i] = c->seen.items[i];
+    return true;
+}
+
+static void check_operand(const Checker *c, Operand x, uint32_t index, const Allocation *allocation)
+{
+    if (!operand_is_virtual(x))
+        return;
+    uint32_t first = operand_reg(x);
+    Bank bank = mir_vreg(c->program, x)->bank;
+    Reg place = c->physical[first];
+    int32_t end = place - (bank == BANK_VECTOR ? REG_V0 : 0) + (int32_t)operand_dwords(x);
+    if (reg_is_vgpr(place) != (bank == BANK_VECTOR) ||
+        (end > allocation->used.regs[bank] && place != REG_VCC && place != REG_VCC_HI))
+        fail(c, "is outside its registers", first, index);
+    if (c->program->insts.items[index].op != P_COPY && place % tuple_alignment(bank, operand_dwords(x)))
+        fail(c, "is misaligned", first, index);
+    FOR_VREGS(reg, x)
+    if (c->physical[reg] != place + reg - first)
+        fail(c, "is apart from its tuple", reg, index);
+}
+
+/* Nothing else may touch a reserved register's place while it is reserved. */
+static void check_reservation(const Checker *c, Reservation reservation)
+{
+    const MProgram *program = c->program;
+    const MBlock *last = &program->blocks.items[reservation.last_block];
+    uint32_t first = operand_reg(reservation.regs), dwords = operand_dwords(reservation.regs);
+    for (uint32_t i = program->blocks.items[reservation.first_block].first; i < last->first + last->count; i++) {
+        const MInst *inst = &program->insts.items[i];
+        FOR_DEFS(reg, inst)
+        if (reg - first >= dwords && (uint32_t)(c->physical[reg] - c->physical[first]) < dwords)
+            fail(c, "is in a reserved register", reg, i);
+    }
+}
+
+void check_allocation(const MProgram *program, const Allocation *allocation)
+{
+    Arena *arena = program->arena;
+    uint32_t blocks = program->blocks.count, regs = program->vregs.count;
+    Checker c = {.program = program,
+                 .physical = allocation->physical,
+                 .first_def = ARENA_ZEROED(arena, uint32_t, regs),
+                 .votes = ARENA_ZEROED(arena, uint32_t, regs),
+                 .held_since = ARENA_ZEROED(arena, uint32_t, regs)};
+    for (uint32_t index = blocks; index-- > 0;) {
+        const MBlock *block = &program->blocks.items[index];
+        for (uint32_t i = block->first; i < block->first + block->count; i++) {
+            const MInst *inst = &program->insts.items[i];
+            for (unsigned slot = 0; slot < MIR_DSTS + MIR_SRCS; slot++)
+                check_operand(&c, slot < MIR_DSTS ? inst->dst[slot] : inst->src[slot - MIR_DSTS], i, allocation);
+            FOR_DEFS(reg, inst)
+            c.first_def[reg] = index;
+        }
+    }
+    for (uint32_t i = 0; i < program->reservations.count; i++)
+        check_reservation(&c, program->reservations.items[i]);
+
+    for (c.bank = 0; c.bank < BANK_COUNT; c.bank++) {
+        c.predecessors = mir_predecessors(program, c.bank);
+        c.at_end = ARENA_ZEROED(arena, Names, blocks);
+        bool *reached = ARENA_ZEROED(arena, bool, blocks);
+        reached[0] = true;
+        for (uint32_t index = 1; index < blocks; index++)
+            for (uint32_t i = c.predecessors.starts[index]; i < c.predecessors.starts[index + 1]; i++)
+                reached[index] |= reached[c.predecessors.blocks[i]];
+        /* Names only ever get fewer, so a read that fails in any round is wrong. */
+        for (bool changed = true; changed;) {
+            changed = false;
+            for (uint32_t index = 0; index < blocks; index++)
+                changed |= reached[index] && run_block(&c, index);
+        }
+    }
+}

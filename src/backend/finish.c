@@ -1,0 +1,176 @@
+/* Turns the allocated program into physical instructions, and tidies the branches that vanished copies left behind. */
+#include "backend/passes.h"
+
+/* Running a few instructions with no lanes is cheaper than a branch round them. Scalar ones count double. */
+enum { SKIP_WORTH = 16, NEVER_SKIP = 1000 };
+
+typedef struct Finisher {
+    const MProgram *program;
+    const Reg *physical;
+    VECTOR(Inst) insts;
+    EmitBlock *blocks;
+    uint32_t block_start;
+} Finisher;
+
+static Reg physical_of(const Finisher *f, Operand x)
+{
+    return !x ? REG_NULL : operand_is_virtual(x) ? f->physical[operand_reg(x)] : (Reg)operand_reg(x);
+}
+
+static Inst *append(Finisher *f, const MInst *from)
+{
+    Inst *inst = VECTOR_APPEND(f->program->arena, f->insts);
+    *inst = (Inst){.mods = from->mods, .op = from->op, .literal = from->literal, .imm = from->imm};
+    for (unsigned slot = 0; slot < MIR_DSTS; slot++)
+        inst->dst[slot] = physical_of(f, from->dst[slot]);
+    for (unsigned slot = 0; slot < MIR_SRCS; slot++)
+        inst->src[slot] = physical_of(f, from->src[slot]);
+    return inst;
+}
+
+/* Whether a move of one SGPR completes a pair with the move before it. */
+static bool completes_pair(const Inst *previous, Reg to, Reg from)
+{
+    if (previous->op != S_MOV_B32 || to % 2 == 0 || previous->dst[0] != to - 1)
+        return false;
+    if (reg_is_scalar(from))
+        return from % 2 && previous->src[0] == from - 1;
+    return from == REG_ZERO ? previous->src[0] >= REG_ZERO && previous->src[0] < REG_MINUS_ONE
+                            : from == REG_MINUS_ONE && previous->src[0] == from;
+}
+
+static void move_dword(Finisher *f, const MInst *copy, Reg to, Reg from)
+{
+    if (f->insts.count > f->block_start && !reg_is_vgpr(to) && completes_pair(&VECTOR_LAST(f->insts), to, from)) {
+        VECTOR_LAST(f->insts).op = S_MOV_B64;
+        return;
+    }
+    Inst *move = append(f, copy);
+    move->op = reg_is_vgpr(to) ? V_MOV_B32 : S_MOV_B32;
+    move->dst[0] = to;
+    move->src[0] = from;
+}
+
+static void lower_copy(Finisher *f, const MInst *copy)
+{
+    Reg to = physical_of(f, copy->dst[0]), from = physical_of(f, copy->src[0]);
+    unsigned dwords = operand_dwords(copy->dst[0]);
+    bool constant = !reg_is_vgpr(from) && !reg_is_scalar(from), downward = !constant && to > from && to < from + dwords;
+    for (unsigned i = 0; i < dwords && to != from; i++) {
+        unsigned dword = downward ? dwords - 1 - i : i;
+        move_dword(f, copy, (Reg)(to + dword), constant ? from : (Reg)(from + dword));
+    }
+}
+
+/* A mask that landed in VCC needs no test before its branch. */
+static void branch_on_vcc(Finisher *f)
+{
+    if (f->insts.count < f->block_start + 2)
+        return;
+    Inst *branch = &VECTOR_LAST(f->insts), *test = branch - 1;
+    if ((branch->op != S_CBRANCH_SCC0 && branch->op != S_CBRANCH_SCC1) || test->src[0] != REG_VCC ||
+        test->src[1] != REG_ZERO || test->op != (f->program->isa.wave_size == 64 ? S_CMP_LG_U64 : S_CMP_LG_U32))
+        return;
+    *test = *branch;
+    test->op = branch->op == S_CBRANCH_SCC0 ? S_CBRANCH_VCCZ : S_CBRANCH_VCCNZ;
+    f->insts.count--;
+}
+
+static Inst *branch_of(const Finisher *f, uint32_t block)
+{
+    EmitBlock b = f->blocks[block];
+    Inst *last = b.count ? &f->insts.items[b.first + b.count - 1] : NULL;
+    return last && op_infos[last->op].op_class == CLASS_BRANCH ? last : NULL;
+}
+
+static Opcode opposite_branch(Opcode op)
+{
+    static const Opcode pairs[][2] = {
+        {S_CBRANCH_SCC0, S_CBRANCH_SCC1}, {S_CBRANCH_VCCZ, S_CBRANCH_VCCNZ}, {S_CBRANCH_EXECZ, S_CBRANCH_EXECNZ}};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        if (pairs[i][0] == op || pairs[i][1] == op)
+            return pairs[i][pairs[i][0] == op];
+    return OPCODE_NONE;
+}
+
+/* Whether the blocks from `first` up to `end` are short, and harmless with no lanes. */
+static bool cheaper_than_skipping(const Finisher *f, uint32_t first, uint32_t end, const uint32_t *next_code)
+{
+    static const uint16_t costs[CLASS_COUNT] = {[CLASS_SALU] = 2,      [CLASS_SALU_FLOAT] = 2,   [CLASS_VALU] = 1,
+                                                [CLASS_VALU_HALF] = 2, [CLASS_VALU_QUARTER] = 4, [CLASS_TRANS] = 4,
+                                                [CLASS_LDS] = 4,       [CLASS_VMEM] = 6};
+    unsigned total = 0;
+    for (uint32_t block = next_code[first]; block < end && total <= SKIP_WORTH; block = next_code[block + 1]) {
+        for (uint32_t i = 0; i < f->blocks[block].count && total <= SKIP_WORTH; i++) {
+            unsigned cost = costs[op_infos[f->insts.items[f->blocks[block].first + i].op].op_class];
+            total += cost ? cost : NEVER_SKIP;
+        }
+    }
+    return total <= SKIP_WORTH;
+}
+
+/* One backward walk: when a forward branch is reached, all that it jumps over and to is final. */
+static void tidy_branches(Finisher *f)
+{
+    uint32_t count = f->program->blocks.count;
+    uint32_t *next_code = ARENA_ARRAY(f->program->arena, uint32_t, count + 1);
+    uint32_t *entries = ARENA_ZEROED(f->program->arena, uint32_t, count + 1); /* branches to blocks up to each one */
+    for (uint32_t block = 0; block < count; block++)
+        if (branch_of(f, block))
+            entries[branch_of(f, block)->imm]++;
+    for (uint32_t block = 0; block < count; block++)
+        entries[block + 1] += entries[block];
+
+    next_code[count] = count;
+    for (uint32_t block = count; block-- > 0;) {
+        Inst *branch = branch_of(f, block);
+        if (branch && (uint32_t)branch->imm > block) {
+            uint32_t target = next_code[branch->imm], next = next_code[block + 1];
+            Inst *jump = branch_of(f, next);
+            const Inst *onward = &f->insts.items[f->blocks[target].first];
+            if (target == next ||
+                (branch->op == S_CBRANCH_EXECZ && cheaper_than_skipping(f, next, target, next_code))) {
+                f->blocks[block].count--;
+            } else if (branch->op != S_BRANCH && jump && jump->op == S_BRANCH && f->blocks[next].count == 1 &&
+                       next_code[next + 1] == target && entries[next] == entries[block]) {
+                branch->op = (uint16_t)opposite_branch(branch->op);
+                branch->imm = jump->imm;
+                f->blocks[next].count = 0;
+                for (uint32_t emptied = block + 1; emptied <= next; emptied++)
+                    next_code[emptied] = target;
+            } else if (onward->op == S_BRANCH || onward->op == branch->op) {
+                branch->imm = onward->imm;
+            } else if (onward->op == S_ENDPGM && branch->op == S_BRANCH) {
+                *branch = *onward;
+            }
+        }
+        next_code[block] = f->blocks[block].count ? block : next_code[block + 1];
+    }
+}
+
+EmitInput finish_program(const MProgram *program, const Allocation *allocation)
+{
+    Finisher f = {.program = program,
+                  .physical = allocation->physical,
+                  .blocks = ARENA_ARRAY(program->arena, EmitBlock, program->blocks.count)};
+    VECTOR_RESERVE(program->arena, f.insts, program->insts.count);
+    for (uint32_t index = 0; index < program->blocks.count; index++) {
+        const MBlock *block = &program->blocks.items[index];
+        f.block_start = f.insts.count;
+        for (uint32_t i = block->first; i < block->first + block->count; i++) {
+            const MInst *inst = &program->insts.items[i];
+            if (inst->op == P_COPY)
+                lower_copy(&f, inst);
+            else if (inst->op != P_DEFINE)
+                append(&f, inst);
+        }
+        branch_on_vcc(&f);
+        f.blocks[index] = (EmitBlock){f.block_start, f.insts.count - f.block_start};
+    }
+    tidy_branches(&f);
+    return (EmitInput){.target = program->isa.target,
+                       .wave_size = program->isa.wave_size,
+                       .insts = f.insts.items,
+                       .blocks = f.blocks,
+                       .block_count = program->blocks.count};
+}

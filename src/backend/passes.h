@@ -1,0 +1,58 @@
+/* The back end's passes, in the order that backend.c runs them. */
+#pragma once
+
+#include "backend/emit/emit.h"
+#include "backend/mir.h"
+
+MProgram select_instructions(const IrProgram *ir, const Target *target);
+
+/* Selection leaves behind what its patterns absorbed. Also sets VREG_REDEFINED. */
+void remove_dead_code(MProgram *program);
+
+typedef struct LiveLink {
+    uint32_t item, next; /* link 0 ends a list */
+} LiveLink;
+
+/* The registers that are live at the end of each block, but for reserved ones. */
+typedef struct Liveness {
+    uint32_t *heads;
+    const LiveLink *links;
+} Liveness;
+
+#define FOR_LIVE_OUT(name, liveness, block)                                                      \
+    for (uint32_t link_ = (liveness)->heads[block], name = (liveness)->links[link_].item; link_; \
+         link_ = (liveness)->links[link_].next, name = (liveness)->links[link_].item)
+
+Liveness find_liveness(const MProgram *program);
+
+typedef struct Demand {
+    int32_t regs[BANK_COUNT];
+} Demand;
+
+typedef struct Pressure {
+    Demand *at; /* what each instruction needs */
+    Demand peak;
+} Pressure;
+
+Pressure measure_pressure(const MProgram *program, const Liveness *liveness);
+
+/* Returns the instructions in a new order, in which loads start as early as `limit` allows. Blocks keep their places.
+ */
+MInst *schedule_loads(const MProgram *program, const Liveness *liveness, const Pressure *pressure, Demand limit);
+
+typedef struct Allocation {
+    Reg *physical; /* by virtual register */
+    Demand used;
+    Demand spilled;
+} Allocation;
+
+/* Fails, changing nothing, if the registers do not fit. */
+bool allocate_registers(const MProgram *program, const Liveness *liveness, Demand limit, Allocation *result);
+
+/* Spills until they do. */
+Allocation allocate_with_spills(MProgram *program, Demand limit);
+
+void check_allocation(const MProgram *program, const Allocation *allocation);
+
+/* Physical instructions, with copies made real and needless branches gone. */
+EmitInput finish_program(const MProgram *program, const Allocation *allocation);

@@ -1,0 +1,317 @@
+/* Float arithmetic and conversions. Changes of sign become source modifiers, saturation and scaling become output
+ * modifiers, and conversions from 16 bits become operands of mixed-precision FMAs. */
+#include "backend/select/select.h"
+
+/* By width: 16, 32 and 64 bits. */
+static const Opcode opcodes[IR_OP_COUNT][3] = {
+    [IR_FADD] = {V_ADD_F16, V_ADD_F32, V_ADD_F64},
+    [IR_FMUL] = {V_MUL_F16, V_MUL_F32, V_MUL_F64},
+    [IR_FFMA] = {V_FMA_F16, V_FMA_F32, V_FMA_F64},
+    [IR_FMIN] = {V_MIN_F16, V_MIN_F32, V_MIN_F64},
+    [IR_FMAX] = {V_MAX_F16, V_MAX_F32, V_MAX_F64},
+    [IR_FSAT] = {V_MAX_F16, V_MAX_F32, V_MAX_F64},
+    [IR_FFLOOR] = {V_FLOOR_F16, V_FLOOR_F32, V_FLOOR_F64},
+    [IR_FCEIL] = {V_CEIL_F16, V_CEIL_F32, V_CEIL_F64},
+    [IR_FTRUNC] = {V_TRUNC_F16, V_TRUNC_F32, V_TRUNC_F64},
+    [IR_FROUND] = {V_RNDNE_F16, V_RNDNE_F32, V_RNDNE_F64},
+    [IR_FFRACT] = {V_FRACT_F16, V_FRACT_F32, V_FRACT_F64},
+    [IR_FRCP] = {V_RCP_F16, V_RCP_F32, V_RCP_F64},
+    [IR_FRSQ] = {V_RSQ_F16, V_RSQ_F32, V_RSQ_F64},
+    [IR_FSQRT] = {V_SQRT_F16, V_SQRT_F32, V_SQRT_F64},
+    [IR_FEXP2] = {V_EXP_F16, V_EXP_F32},
+    [IR_FLOG2] = {V_LOG_F16, V_LOG_F32},
+    [IR_FSIN] = {V_SIN_F16, V_SIN_F32},
+    [IR_FCOS] = {V_COS_F16, V_COS_F32},
+    [IR_LDEXP] = {OPCODE_NONE, V_LDEXP_F32, V_LDEXP_F64},
+    [IR_FREXP_MANT] = {OPCODE_NONE, V_FREXP_MANT_F32, V_FREXP_MANT_F64},
+    [IR_FREXP_EXP] = {OPCODE_NONE, V_FREXP_EXP_I32_F32, V_FREXP_EXP_I32_F64},
+    [IR_PACK_RTZ] = {OPCODE_NONE, V_CVT_PK_RTZ_F16_F32},
+    [IR_F2I] = {OPCODE_NONE, V_CVT_I32_F32, V_CVT_I32_F64},
+    [IR_F2U] = {OPCODE_NONE, V_CVT_U32_F32, V_CVT_U32_F64},
+    [IR_I2F] = {OPCODE_NONE, V_CVT_F32_I32, V_CVT_F64_I32},
+    [IR_U2F] = {OPCODE_NONE, V_CVT_F32_U32, V_CVT_F64_U32},
+};
+
+enum { F32_ONE = 0x3f800000, F32_TWO = 0x40000000, F32_FOUR = 0x40800000, F32_HALF = 0x3f000000 };
+
+Opcode float_opcode(IrOp op, IrType type)
+{
+    return opcodes[op][type - IR_B16];
+}
+
+/* A value without the changes of sign around it. */
+typedef struct Signed {
+    IrValue value;
+    bool neg, abs;
+} Signed;
+
+static Signed peel_signs(const Selector *s, IrValue value)
+{
+    Signed x = {value, false, false};
+    for (const IrNode *node; (node = node_of(s, x.value))->op == IR_FNEG || node->op == IR_FABS;
+         x.value = node->arg[0]) {
+        x.neg ^= node->op == IR_FNEG && !x.abs;
+        x.abs |= node->op == IR_FABS;
+    }
+    return x;
+}
+
+Source float_source(Selector *s, IrValue value)
+{
+    Signed x = peel_signs(s, value);
+    Source source = lane_source(s, x.value);
+    source.neg = x.neg;
+    source.abs = x.abs;
+    return source;
+}
+
+/* A product is folded into its sums only if it then goes away. */
+bool may_contract(const Selector *s, IrValue product, const IrNode *sum)
+{
+    const Selected *selected = &s->nodes[product];
+    const IrNode *node = node_of(s, product);
+    return node->op == (sum->op == IR_FADD ? IR_FMUL : IR_PK_FMUL) && !((node->flags | sum->flags) & IR_EXACT) &&
+           selected->add_uses == selected->uses && product >= s->block_first_node && !selected->fused;
+}
+
+/* An operand of a * b + c. */
+typedef struct Term {
+    IrValue value; /* none: the constant */
+    bool neg;
+    uint32_t bits;
+} Term;
+
+static void as_fma(const Selector *s, const IrNode *node, Term terms[3])
+{
+    terms[0] = (Term){.value = node->arg[0]};
+    terms[1] = (Term){.value = node->arg[1]};
+    terms[2] = (Term){.value = node->arg[2], .neg = node->op == IR_FMUL}; /* x * y + -0 keeps a zero's sign */
+    if (node->op != IR_FADD)
+        return;
+    /* Of two products, the later one is absorbed: its factors are the younger. */
+    unsigned later = peel_signs(s, node->arg[1]).value > peel_signs(s, node->arg[0]).value;
+    for (unsigned i = 0; i < 2; i++) {
+        unsigned side = later ^ i;
+        Signed x = peel_signs(s, node->arg[side]);
+        if (!x.abs && may_contract(s, x.value, node)) {
+            terms[0] = (Term){.value = node_of(s, x.value)->arg[0], .neg = x.neg};
+            terms[1] = (Term){.value = node_of(s, x.value)->arg[1]};
+            terms[2] = (Term){.value = node->arg[!side]};
+            return;
+        }
+    }
+    terms[2] = terms[1];
+    terms[1] = (Term){.bits = F32_ONE};
+}
+
+/* The 16-bit value that a term converts, if every user of the conversion can do without it. */
+static IrValue narrow_origin(const Selector *s, IrValue value)
+{
+    value = peel_signs(s, value).value;
+    const IrNode *node = node_of(s, value);
+    bool widens = node->op == IR_F2F && node_of(s, node->arg[0])->type == IR_B16;
+    return widens && s->nodes[value].mix_uses == s->nodes[value].uses && value >= s->block_first_node ? node->arg[0]
+                                                                                                      : IR_NONE;
+}
+
+static Source term_source(Selector *s, Term term, bool mixed)
+{
+    Source source = term.value ? float_source(s, term.value) : constant(term.bits);
+    IrValue narrow = mixed ? narrow_origin(s, term.value) : IR_NONE;
+    if (narrow) {
+        Source inner = float_source(s, narrow);
+        inner.neg = source.neg ^ (inner.neg && !source.abs);
+        inner.abs |= source.abs;
+        source = inner;
+    }
+    source.second_low = !narrow; /* for v_fma_mix: a 32-bit source */
+    source.neg ^= term.neg;
+    return source;
+}
+
+static MInst *emit_terms(Selector *s, Opcode op, Operand dst, const Term terms[3])
+{
+    Source sources[3];
+    for (unsigned i = 0; i < 3; i++)
+        sources[i] = term_source(s, terms[i], op_infos[op].format == FORMAT_VOP3P);
+    return emit_valu(s, op, dst, sources[0], sources[1], sources[2]);
+}
+
+static bool is_mixed(const Selector *s, const Term terms[3])
+{
+    return narrow_origin(s, terms[0].value) || narrow_origin(s, terms[1].value) || narrow_origin(s, terms[2].value);
+}
+
+static bool select_fma(Selector *s, const IrNode *node, Operand dst)
+{
+    Term terms[3];
+    as_fma(s, node, terms);
+    bool mixed = node->type == IR_B32 && is_mixed(s, terms);
+    if (!mixed && !(terms[1].value && terms[2].value))
+        return false;
+    emit_terms(s, mixed ? V_FMA_MIX_F32 : float_opcode(IR_FFMA, node->type), dst, terms);
+    return true;
+}
+
+/* min(min(a, b), c) and its kin. */
+static bool select_extreme(Selector *s, const IrNode *node, Operand dst)
+{
+    static const Opcode forms[2][2][2] = {{{V_MIN3_F16, V_MAXMIN_F16}, {V_MINMAX_F16, V_MAX3_F16}},
+                                          {{V_MIN3_F32, V_MAXMIN_F32}, {V_MINMAX_F32, V_MAX3_F32}}};
+    for (unsigned side = 0; side < 2 && node->type != IR_B64; side++) {
+        IrValue value = node->arg[side];
+        const IrNode *inner = node_of(s, value);
+        if ((inner->op != IR_FMIN && inner->op != IR_FMAX) || !absorbable(s, value, inner->op) || s->nodes[value].fused)
+            continue;
+        Opcode op = forms[node->type == IR_B32][node->op == IR_FMAX][inner->op == IR_FMAX];
+        if (!target_has_opcode(s->target, op))
+            continue;
+        emit_terms(s, op, dst,
+                   (Term[3]){{.value = inner->arg[0]}, {.value = inner->arg[1]}, {.value = node->arg[!side]}});
+        return s->nodes[s->current].fused = true;
+    }
+    return false;
+}
+
+static void note_modifiable(Selector *s)
+{
+    s->nodes[s->current].modifiable = true;
+    s->nodes[s->current].last_inst = s->out->insts.count - 1;
+}
+
+/* The output multiplier for a constant factor, or 0. It flushes denormals and loses the sign of zero. */
+static unsigned output_multiplier(const Selector *s, const IrNode *node)
+{
+    if (node->op != IR_FMUL || node->type != IR_B32 || !is_const(s, node->arg[1]) ||
+        s->ir->shader->float_mode.keep_denormals_32 || (node->flags & (IR_EXACT | IR_KEEP_SIGNED_ZERO)))
+        return 0;
+    uint32_t factor = const_of(s, node->arg[1]);
+    return factor == F32_TWO ? 1 : factor == F32_FOUR ? 2 : factor == F32_HALF ? 3 : 0;
+}
+
+/* Changes the instruction that made the operand, if the node is its only reader. */
+static bool select_output_modifier(Selector *s, const IrNode *node)
+{
+    Selected *inner = &s->nodes[node->arg[0]];
+    unsigned multiplier = output_multiplier(s, node);
+    if ((node->op != IR_FSAT && !multiplier) || !inner->modifiable || inner->uses != 1)
+        return false;
+    MInst *inst = &s->out->insts.items[inner->last_inst];
+    /* A product that a sum will absorb is free already. */
+    if ((inst->mods.swizzle && !target_has(s->target, FEATURE_VOP3_DPP)) ||
+        (multiplier && (inst->mods.omod || inst->mods.clamp || op_infos[inst->op].format != FORMAT_VALU ||
+                        s->nodes[s->current].add_uses == s->nodes[s->current].uses)))
+        return false;
+    inst->mods.omod |= multiplier;
+    inst->mods.clamp |= !multiplier;
+    define_as(s, inner->source);
+    s->nodes[s->current].modifiable = s->nodes[s->current].fused = true;
+    s->nodes[s->current].last_inst = inner->last_inst;
+    return true;
+}
+
+void select_float(Selector *s, const IrNode *node)
+{
+    if (select_output_modifier(s, node))
+        return;
+    Operand dst = define(s);
+    bool sums = node->op == IR_FADD || node->op == IR_FMUL || node->op == IR_FFMA;
+    bool extreme = node->op == IR_FMIN || node->op == IR_FMAX;
+    if (!(sums && select_fma(s, node, dst)) && !(extreme && select_extreme(s, node, dst))) {
+        Opcode op = float_opcode(node->op, node_of(s, node->arg[0])->type);
+        Source a = float_source(s, node->arg[0]);
+        Source b = node->op == IR_LDEXP ? source_of(s, node->arg[1]) : node->arg[1] ? float_source(s, node->arg[1]) : a;
+        if (op == V_ADD_F32 && a.neg)
+            SWAP(a, b);
+        if (op == V_ADD_F32 && b.neg) {
+            op = V_SUB_F32;
+            b.neg = false;
+        }
+        if (node->op == IR_FSAT && a.dpp)
+            a = b = source_of(s, node->arg[0]);
+        emit_valu2(s, op, dst, a, b)->mods.clamp = node->op == IR_FSAT;
+    }
+    if (node->op != IR_FREXP_EXP && node->op != IR_PACK_RTZ)
+        note_modifiable(s);
+}
+
+/* For readers that take no modifiers. */
+void select_float_sign(Selector *s, const IrNode *node)
+{
+    Operand dst = define(s);
+    unsigned top = ir_dwords(node->type) - 1;
+    uint32_t sign = node->type == IR_B16 ? 0x8000 : 0x80000000;
+    Source word = top ? dword_of(s, node->arg[0], top) : lowered(s, source_of(s, node->arg[0]));
+    Source mask = constant(node->op == IR_FNEG ? sign : sign - 1);
+    if (top)
+        emit_copy(s, operand_part(dst, 0, 1), dword_of(s, node->arg[0], 0));
+    if (mir_is_vector(s->out, dst))
+        emit_valu2(s, node->op == IR_FNEG ? V_XOR_B32 : V_AND_B32, operand_part(dst, top, 1), mask, word);
+    else
+        emit_salu(s, node->op == IR_FNEG ? S_XOR_B32 : S_AND_B32, operand_part(dst, top, 1), word, mask);
+}
+
+/* Which byte of which value this is, or -1. */
+static int byte_of(const Selector *s, IrValue *value)
+{
+    const IrNode *node = node_of(s, *value);
+    uint32_t second = is_const(s, node->arg[1]) ? const_of(s, node->arg[1]) : UINT32_MAX;
+    int byte = -1;
+    if (node->op == IR_AND && second == 0xff)
+        byte = 0;
+    else if (node->op == IR_SHR && second == 24)
+        byte = 3;
+    else if (node->op == IR_UBFE && second < 32 && second % 8 == 0 && is_const(s, node->arg[2]) &&
+             const_of(s, node->arg[2]) == 8)
+        byte = (int)second / 8;
+    if (byte >= 0)
+        *value = node->arg[0];
+    return byte;
+}
+
+static void select_from_integer(Selector *s, const IrNode *node, Operand dst)
+{
+    IrValue value = node->arg[0];
+    IrOp op = node_of(s, value)->op;
+    int byte = node->type == IR_B32 && (op == IR_AND || op == IR_SHR || op == IR_UBFE) ? byte_of(s, &value) : -1;
+    emit_valu1(s, byte >= 0 ? (Opcode)(V_CVT_F32_UBYTE0 + byte) : float_opcode(node->op, node->type), dst,
+               source_of(s, value));
+}
+
+/* A 32-bit FMA can round straight to 16 bits. */
+static bool select_narrowed_fma(Selector *s, const IrNode *node, Operand dst)
+{
+    const IrNode *inner = node_of(s, node->arg[0]);
+    if ((inner->op != IR_FADD && inner->op != IR_FMUL && inner->op != IR_FFMA) ||
+        !absorbable(s, node->arg[0], inner->op) || ((inner->flags | node->flags) & IR_EXACT) ||
+        s->nodes[node->arg[0]].fused || s->ir->shader->float_mode.toward_zero_16_64)
+        return false;
+    Term terms[3];
+    as_fma(s, inner, terms);
+    emit_terms(s, V_FMA_MIXLO_F16, dst, terms);
+    return true;
+}
+
+void select_conversion(Selector *s, const IrNode *node)
+{
+    Operand dst = define(s);
+    IrType from = node_of(s, node->arg[0])->type;
+    if (node->op == IR_F2I || node->op == IR_F2U) {
+        Operand converted = mir_is_vector(s->out, dst) ? dst : new_regs(s, BANK_VECTOR, 1);
+        emit_valu1(s, float_opcode(node->op, from), converted, float_source(s, node->arg[0]));
+        if (converted != dst)
+            emit_copy(s, dst, in(converted));
+        return;
+    }
+    if (node->op != IR_F2F) {
+        select_from_integer(s, node, dst);
+    } else if (node->type != IR_B16 || !select_narrowed_fma(s, node, dst)) {
+        Opcode op = from == IR_B16         ? V_CVT_F32_F16
+                    : from == IR_B64       ? V_CVT_F32_F64
+                    : node->type == IR_B16 ? V_CVT_F16_F32
+                                           : V_CVT_F64_F32;
+        emit_valu1(s, op, dst, float_source(s, node->arg[0]));
+    }
+    if (node->op == IR_F2F)
+        note_modifiable(s);
+}

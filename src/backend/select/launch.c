@@ -1,0 +1,114 @@
+/* The values that the hardware puts in registers when it starts a compute wave. */
+#include "backend/select/select.h"
+
+enum { ARGUMENT_POINTER_SGPRS = 2, INITIALISED_SGPRS = 16, LOCAL_ID_BITS = 10, WAVE_ID_BITS = 5 };
+enum { TTMP_GROUP_YZ = REG_TTMP0 + 7, TTMP_GROUP_INFO = REG_TTMP0 + 8, TTMP_GROUP_X = REG_TTMP0 + 9 };
+
+static Operand launch_value(Selector *s, Bank bank, Reg physical, unsigned dwords)
+{
+    Operand regs = mir_new_tuple(s->out, bank, dwords, VREG_PINNED);
+    VECTOR_PUSH(s->out->arena, s->out->launch_values, (LaunchValue){regs, physical});
+    emit(s, P_DEFINE)->dst[0] = regs;
+    return regs;
+}
+
+static void define_group_values(Selector *s, LaunchState *launch)
+{
+    unsigned system_sgprs = 0;
+    for (IrInput input = IR_GROUP_ID_X; input <= IR_WAVE_ID; input++) {
+        *(input == IR_WAVE_ID ? &launch->group_info : &launch->group_id[input - IR_GROUP_ID_X]) = s->launch_regs[input];
+        system_sgprs += s->launch_regs[input];
+    }
+    launch->user_sgprs = ARGUMENT_POINTER_SGPRS;
+    if (target_has(s->target, FEATURE_GROUP_ID_IN_TTMP))
+        return;
+    if (target_has(s->target, ERRATUM_USER_SGPR_INIT) && s->mask_dwords == 1)
+        launch->user_sgprs = (uint8_t)(INITIALISED_SGPRS - system_sgprs);
+    Reg next = launch->user_sgprs;
+    for (IrInput input = IR_GROUP_ID_X; input <= IR_WAVE_ID; input++)
+        if (s->launch_regs[input])
+            s->launch_regs[input] = launch_value(s, BANK_SCALAR, next++, 1);
+}
+
+static void define_local_ids(Selector *s, LaunchState *launch)
+{
+    bool packed = target_has(s->target, FEATURE_PACKED_LOCAL_ID);
+    Operand regs = 0;
+    launch->local_id_axes = 1;
+    for (unsigned axis = 0; axis < 3; axis++) {
+        if (!s->launch_regs[IR_LOCAL_ID_X + axis])
+            continue;
+        launch->local_id_axes = (uint8_t)(axis + 1);
+        if (!packed || !regs)
+            regs = launch_value(s, BANK_VECTOR, (Reg)(REG_V0 + (packed ? 0 : axis)), 1);
+        s->launch_regs[IR_LOCAL_ID_X + axis] = regs;
+    }
+}
+
+void define_launch_state(Selector *s)
+{
+    s->launch_regs[IR_ARGUMENT_POINTER] = launch_value(s, BANK_SCALAR, 0, ARGUMENT_POINTER_SGPRS);
+    define_group_values(s, &s->out->launch);
+    define_local_ids(s, &s->out->launch);
+
+    /* The copies can be spilled, where the launch registers cannot. They usually vanish. */
+    for (uint32_t i = 0; i < s->out->launch_values.count; i++) {
+        Operand fixed = s->out->launch_values.items[i].regs;
+        Operand copy = new_regs(s, mir_vreg(s->out, fixed)->bank, operand_dwords(fixed));
+        emit_copy(s, copy, in(fixed));
+        for (IrInput input = 0; input < IR_INPUT_COUNT; input++)
+            if (s->launch_regs[input] == fixed)
+                s->launch_regs[input] = copy;
+    }
+}
+
+static void select_local_id(Selector *s, unsigned axis)
+{
+    const uint32_t *size = s->ir->shader->workgroup_size;
+    Source ids = in(s->launch_regs[IR_LOCAL_ID_X + axis]);
+    if (!target_has(s->target, FEATURE_PACKED_LOCAL_ID) || (axis == 0 && size[1] * size[2] == 1))
+        define_as(s, ids);
+    else if (axis == 0)
+        emit_valu2(s, V_AND_B32, define(s), constant(low_bits(LOCAL_ID_BITS)), ids);
+    else
+        emit_valu(s, V_BFE_U32, define(s), ids, constant((uint64_t)axis * LOCAL_ID_BITS), constant(LOCAL_ID_BITS));
+}
+
+static void select_group_value(Selector *s, IrInput input)
+{
+    /* Where each lies: in a trap temporary, and in its own SGPR. A width of 0 is the whole word. */
+    static const struct {
+        Reg ttmp;
+        uint8_t ttmp_shift, ttmp_width, shift, width;
+    } fields[] = {[IR_GROUP_ID_X] = {TTMP_GROUP_X, 0, 0, 0, 0},
+                  [IR_GROUP_ID_Y] = {TTMP_GROUP_YZ, 0, 16, 0, 0},
+                  [IR_GROUP_ID_Z] = {TTMP_GROUP_YZ, 16, 16, 0, 0},
+                  [IR_WAVE_ID] = {TTMP_GROUP_INFO, 25, WAVE_ID_BITS, 20, WAVE_ID_BITS}};
+    bool in_ttmp = target_has(s->target, FEATURE_GROUP_ID_IN_TTMP);
+    Source word = in(in_ttmp ? operand(fields[input].ttmp, 1) : s->launch_regs[input]);
+    uint32_t shift = in_ttmp ? fields[input].ttmp_shift : fields[input].shift;
+    uint32_t width = in_ttmp ? fields[input].ttmp_width : fields[input].width;
+    if (width)
+        emit_salu(s, S_BFE_U32, define(s), word, constant(shift | width << 16));
+    else if (in_ttmp)
+        emit_salu(s, S_MOV_B32, define(s), word, NO_SOURCE);
+    else
+        define_as(s, word);
+}
+
+void select_input(Selector *s, const IrNode *node)
+{
+    IrInput input = node->sub;
+    if (input <= IR_LOCAL_ID_Z) {
+        select_local_id(s, input - IR_LOCAL_ID_X);
+    } else if (input <= IR_WAVE_ID) {
+        select_group_value(s, input);
+    } else if (input == IR_LANE_ID) {
+        emit_lanes_below(s, define(s), constant(UINT64_MAX));
+    } else if (input == IR_CONSTANT_POINTER) {
+        Operand address = define(s);
+        emit(s, P_CONSTANT_ADDRESS)->dst[0] = address;
+    } else {
+        define_as(s, in(s->launch_regs[input]));
+    }
+}

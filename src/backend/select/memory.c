@@ -1,0 +1,266 @@
+/* Loads, stores, atomics and barriers. */
+#include "backend/select/select.h"
+
+typedef enum Space { BUFFER, GLOBAL, SHARED, SCRATCH, SPACES } Space;
+
+static const uint8_t spaces[IR_OP_COUNT] = {
+    [IR_LOAD_GLOBAL] = GLOBAL,  [IR_STORE_GLOBAL] = GLOBAL,  [IR_ATOMIC_GLOBAL] = GLOBAL, [IR_LOAD_SHARED] = SHARED,
+    [IR_STORE_SHARED] = SHARED, [IR_ATOMIC_SHARED] = SHARED, [IR_LOAD_SCRATCH] = SCRATCH, [IR_STORE_SCRATCH] = SCRATCH,
+};
+
+typedef struct SpaceOpcodes {
+    Opcode load[4], store[4];               /* by dwords */
+    Opcode narrow_load[4], narrow_store[4]; /* by IrWidth, from IR_U8 */
+    Opcode high_store[4];                   /* from the upper half of a register */
+} SpaceOpcodes;
+
+#define SPACE_OPCODES(P, HIGH8, HIGH16)                                                  \
+    {                                                                                    \
+        {P##_LOAD_B32, P##_LOAD_B64, P##_LOAD_B96, P##_LOAD_B128},                       \
+            {P##_STORE_B32, P##_STORE_B64, P##_STORE_B96, P##_STORE_B128},               \
+            {P##_LOAD_U8, P##_LOAD_I8, P##_LOAD_U16, P##_LOAD_I16},                      \
+            {P##_STORE_B8, P##_STORE_B8, P##_STORE_B16, P##_STORE_B16},                  \
+        {                                                                                \
+            P##_STORE_##HIGH8, P##_STORE_##HIGH8, P##_STORE_##HIGH16, P##_STORE_##HIGH16 \
+        }                                                                                \
+    }
+
+static const SpaceOpcodes space_opcodes[SPACES] = {
+    [BUFFER] = SPACE_OPCODES(BUFFER, D16_HI_B8, D16_HI_B16),
+    [GLOBAL] = SPACE_OPCODES(GLOBAL, D16_HI_B8, D16_HI_B16),
+    [SHARED] = SPACE_OPCODES(DS, B8_D16_HI, B16_D16_HI),
+    [SCRATCH] = SPACE_OPCODES(SCRATCH, D16_HI_B8, D16_HI_B16),
+};
+
+/* By width, then: buffer, global, shared, and shared with a result. */
+#define ATOMIC_FORMS(NAME, DS_PLAIN, DS_NAME, TYPE) \
+    {BUFFER_ATOMIC_##NAME##_##TYPE, GLOBAL_ATOMIC_##NAME##_##TYPE, DS_##DS_PLAIN##_##TYPE, DS_##DS_NAME##_RTN_##TYPE}
+#define INTEGER_ATOMIC(NAME, DS_NAME, KIND) \
+    {ATOMIC_FORMS(NAME, DS_NAME, DS_NAME, KIND##32), ATOMIC_FORMS(NAME, DS_NAME, DS_NAME, KIND##64)}
+
+static const Opcode atomic_opcodes[IR_ATOMIC_COUNT][2][4] = {
+    [IR_ATOMIC_SWAP] = {ATOMIC_FORMS(SWAP, STORE, STOREXCHG, B32), ATOMIC_FORMS(SWAP, STORE, STOREXCHG, B64)},
+    [IR_ATOMIC_COMPARE_SWAP] = INTEGER_ATOMIC(CMPSWAP, CMPSTORE, B),
+    [IR_ATOMIC_ADD] = INTEGER_ATOMIC(ADD, ADD, U),
+    [IR_ATOMIC_SUB] = INTEGER_ATOMIC(SUB, SUB, U),
+    [IR_ATOMIC_IMIN] = INTEGER_ATOMIC(MIN, MIN, I),
+    [IR_ATOMIC_UMIN] = INTEGER_ATOMIC(MIN, MIN, U),
+    [IR_ATOMIC_IMAX] = INTEGER_ATOMIC(MAX, MAX, I),
+    [IR_ATOMIC_UMAX] = INTEGER_ATOMIC(MAX, MAX, U),
+    [IR_ATOMIC_AND] = INTEGER_ATOMIC(AND, AND, B),
+    [IR_ATOMIC_OR] = INTEGER_ATOMIC(OR, OR, B),
+    [IR_ATOMIC_XOR] = INTEGER_ATOMIC(XOR, XOR, B),
+    [IR_ATOMIC_FADD] = {ATOMIC_FORMS(ADD, ADD, ADD, F32)},
+    [IR_ATOMIC_FMIN] = {ATOMIC_FORMS(MIN, MIN, MIN, F32)},
+    [IR_ATOMIC_FMAX] = {ATOMIC_FORMS(MAX, MAX, MAX, F32)},
+};
+
+/* ---- Scalar loads ---- */
+
+static void emit_scalar_load(Selector *s, bool buffer, Operand base, Operand offset, uint32_t imm)
+{
+    Operand dst = define(s);
+    MInst *load = emit(s, (Opcode)((buffer ? S_BUFFER_LOAD_B32 : S_LOAD_B32) + trailing_zeros(operand_dwords(dst))));
+    load->dst[0] = dst;
+    load->src[SRC_BASE] = base;
+    load->src[SRC_OFFSET] = offset;
+    load->imm = (int32_t)imm;
+    load->flags = MINST_READ_ONLY;
+}
+
+void select_argument(Selector *s, const IrNode *node)
+{
+    emit_scalar_load(s, false, s->launch_regs[IR_ARGUMENT_POINTER], 0, node->imm);
+}
+
+/* ---- Vector accesses: each starts as an instruction with only its address filled in ---- */
+
+static Operand vector_offset(Selector *s, IrValue offset)
+{
+    return offset ? value_in_bank(s, offset, BANK_VECTOR) : in_bank(s, constant(0), BANK_VECTOR);
+}
+
+static void address_global(Selector *s, const IrNode *node, MInst *access)
+{
+    IrValue base = node->arg[0], offset = node->arg[1];
+    if (bank_of(s, base) == BANK_SCALAR) {
+        access->src[SRC_BASE] = value_in_bank(s, base, BANK_SCALAR);
+        access->src[SRC_ADDRESS] = vector_offset(s, offset);
+    } else if (offset) {
+        access->src[SRC_ADDRESS] = new_regs(s, BANK_VECTOR, 2);
+        emit_add64(s, access->src[SRC_ADDRESS], (Source[2]){dword_of(s, base, 0), dword_of(s, base, 1)},
+                   (Source[2]){source_of(s, offset), constant(0)}, false);
+    } else {
+        access->src[SRC_ADDRESS] = value_in_bank(s, base, BANK_VECTOR);
+    }
+}
+
+/* A buffer's descriptor is left to the caller. A scalar offset would not wrap as the source's arithmetic does. */
+static MInst addressed(Selector *s, const IrNode *node, Space space)
+{
+    MInst access = {.imm = (int32_t)node->imm, .location = s->location};
+    IrValue offset = node->arg[1];
+    if (space == GLOBAL) {
+        address_global(s, node, &access);
+    } else if (space == SCRATCH && offset && bank_of(s, offset) == BANK_SCALAR) {
+        access.src[SRC_BASE] = value_in_bank(s, offset, BANK_SCALAR);
+    } else if (offset || space == SHARED) {
+        access.src[SRC_ADDRESS] = vector_offset(s, offset);
+        access.mods.offen = space == BUFFER;
+    }
+    if (space == BUFFER && target_has(s->target, FEATURE_CONSTANT_SOFFSET))
+        access.src[SRC_OFFSET] = operand(REG_ZERO, 1);
+    if (space == BUFFER || space == GLOBAL) {
+        access.mods.coherent = !!(node->flags & (IR_COHERENT | IR_VOLATILE));
+        access.mods.nontemporal = !!(node->flags & IR_NON_TEMPORAL);
+    }
+    access.flags = node->flags & (IR_VOLATILE | IR_COHERENT) ? MINST_ORDERED
+                   : node->flags & IR_READ_ONLY              ? MINST_READ_ONLY
+                                                             : 0;
+    return access;
+}
+
+static void emit_access(Selector *s, const MInst *access)
+{
+    *emit(s, OPCODE_NONE) = *access;
+}
+
+/* Moves two equal parts with one instruction, whose offsets count in parts. */
+static void emit_two_parts(Selector *s, MInst access, Operand regs, bool store)
+{
+    static const Opcode opcodes[2][2] = {{DS_LOAD_2ADDR_B32, DS_LOAD_2ADDR_B64},
+                                         {DS_STORE_2ADDR_B32, DS_STORE_2ADDR_B64}};
+    unsigned dwords = operand_dwords(regs) / 2;
+    uint32_t offset = (uint32_t)access.imm, unit = 4 * dwords;
+    if (offset % unit || offset / unit >= UINT8_MAX) {
+        Operand address = new_regs(s, BANK_VECTOR, 1);
+        emit_valu2(s, V_ADD_NC_U32, address, constant(offset), in(access.src[SRC_ADDRESS]));
+        access.src[SRC_ADDRESS] = address;
+        offset = 0;
+    }
+    access.op = (uint16_t)opcodes[store][dwords - 1];
+    access.imm = (int32_t)(offset / unit | (offset / unit + 1) << 8);
+    access.dst[0] = store ? 0 : regs;
+    access.src[SRC_DATA] = store ? operand_part(regs, 0, dwords) : 0;
+    access.src[SRC_DATA2] = store ? operand_part(regs, dwords, dwords) : 0;
+    emit_access(s, &access);
+}
+
+/* LDS moves 8 bytes at once only from a multiple of 8, and more only from a multiple of 16. */
+static void emit_dwords(Selector *s, MInst access, Space space, Operand regs, uint32_t alignment, bool store)
+{
+    unsigned dwords = operand_dwords(regs);
+    if (space != SHARED || dwords == 1 || alignment >= (dwords == 2 ? 8 : 16)) {
+        access.op = (uint16_t)(store ? space_opcodes[space].store : space_opcodes[space].load)[dwords - 1];
+        *(store ? &access.src[SRC_DATA] : &access.dst[0]) = regs;
+        emit_access(s, &access);
+    } else if (dwords == 2 || (dwords == 4 && alignment == 8)) {
+        emit_two_parts(s, access, regs, store);
+    } else {
+        emit_dwords(s, access, space, operand_part(regs, 0, 2), alignment, store);
+        /* The address wraps at 16 bits no sooner than it leaves the 64 KiB that there are. */
+        access.imm = (access.imm + 8) & UINT16_MAX;
+        emit_dwords(s, access, space, operand_part(regs, 2, dwords - 2), MIN(alignment, 8), store);
+    }
+}
+
+/* The data of a narrow store, which may be read from a register's upper half. */
+static Source narrow_data(Selector *s, IrValue value)
+{
+    const IrNode *node = node_of(s, value);
+    if (node->op == IR_PACK)
+        return source_of(s, node->arg[0]);
+    if ((node->op != IR_SHR && node->op != IR_SAR) || !is_const(s, node->arg[1]) || const_of(s, node->arg[1]) != 16 ||
+        bank_of(s, node->arg[0]) != BANK_VECTOR)
+        return source_of(s, value);
+    return (Source){.reg = source_of(s, node->arg[0]).reg, .high = true};
+}
+
+static void emit_narrow(Selector *s, const IrNode *node, MInst access, Space space)
+{
+    const SpaceOpcodes *opcodes = &space_opcodes[space];
+    unsigned width = ir_access_width(node) - IR_U8;
+    if (node->type != IR_VOID) {
+        access.op = (uint16_t)opcodes->narrow_load[width];
+        access.dst[0] = define(s);
+    } else {
+        Source data = narrow_data(s, node->arg[2]);
+        access.op = (uint16_t)(data.high ? opcodes->high_store : opcodes->narrow_store)[width];
+        data.high = false;
+        access.src[SRC_DATA] = in_bank(s, data, BANK_VECTOR);
+    }
+    emit_access(s, &access);
+}
+
+static void emit_atomic(Selector *s, const IrNode *node, MInst access, Space space)
+{
+    bool compares = node->sub == IR_ATOMIC_COMPARE_SWAP, returns = node->type != IR_VOID;
+    unsigned data_dwords = ir_dwords(node_of(s, node->arg[2])->type), dwords = data_dwords >> compares;
+    access.op = (uint16_t)atomic_opcodes[node->sub][dwords - 1][space + (space == SHARED && returns)];
+    if (!target_has_opcode(s->target, access.op))
+        arena_fail(s->out->arena, WS_ERROR_UNSUPPORTED, "%s has no %s", s->target->name, opcode_name(access.op));
+    access.flags = MINST_ORDERED;
+    Operand data;
+    if (space == BUFFER && returns) {
+        /* The old value replaces the data. */
+        data = new_regs(s, BANK_VECTOR, data_dwords);
+        emit_copy_of_value(s, data, node->arg[2]);
+        access.dst[0] = operand_part(data, 0, dwords);
+        define_as(s, in(access.dst[0]));
+    } else {
+        data = value_in_bank(s, node->arg[2], BANK_VECTOR);
+        access.dst[0] = returns ? define(s) : 0;
+    }
+    access.src[SRC_DATA] = space == SHARED ? operand_part(data, 0, dwords) : data;
+    if (space == SHARED && compares)
+        access.src[SRC_DATA2] = operand_part(data, dwords, dwords);
+    emit_access(s, &access);
+}
+
+void select_access(Selector *s, const IrNode *node)
+{
+    Space space = spaces[node->op];
+    bool loads = ir_has_trait(node, IR_TRAIT_READS), stores = ir_has_trait(node, IR_TRAIT_WRITES);
+    if (!stores && (node->flags & IR_SCALAR)) {
+        Operand base = value_in_bank(s, node->arg[0], BANK_SCALAR);
+        emit_scalar_load(s, space == BUFFER, base, node->arg[1] ? value_in_bank(s, node->arg[1], BANK_SCALAR) : 0,
+                         node->imm);
+        return;
+    }
+    MInst access = addressed(s, node, space);
+    Waterfall loop;
+    bool divergent_descriptor = space == BUFFER && (node_of(s, node->arg[0])->flags & IR_DIVERGENT);
+    if (divergent_descriptor)
+        access.src[SRC_BASE] = begin_waterfall(s, &loop, value_in_bank(s, node->arg[0], BANK_VECTOR));
+    else if (space == BUFFER)
+        access.src[SRC_BASE] = value_in_bank(s, node->arg[0], BANK_SCALAR);
+
+    if (loads && stores)
+        emit_atomic(s, node, access, space);
+    else if (ir_access_width(node) != IR_DWORDS)
+        emit_narrow(s, node, access, space);
+    else
+        emit_dwords(s, access, space, loads ? define(s) : value_in_bank(s, node->arg[2], BANK_VECTOR),
+                    ir_access_alignment(node), stores);
+    if (divergent_descriptor)
+        end_waterfall(s, &loop);
+}
+
+/* A workgroup runs on one CU, whose cache all its waves share. One wave's accesses are in order anyway. */
+void select_barrier(Selector *s, const IrNode *node)
+{
+    const uint32_t *size = s->ir->shader->workgroup_size;
+    bool several_waves = size[0] * size[1] * size[2] > s->ir->shader->wave_size;
+    bool device = node->sub & IR_BARRIER_DEVICE,
+         workgroup = several_waves && (device || (node->sub & IR_BARRIER_WORKGROUP));
+    uint32_t drain = 0;
+    if ((node->sub & IR_BARRIER_SHARED) && workgroup)
+        drain |= DRAIN_LDS;
+    if ((node->sub & IR_BARRIER_GLOBAL) && (workgroup || device))
+        drain |= DRAIN_LOADS | (node->sub & IR_BARRIER_RELEASE ? DRAIN_STORES : 0);
+    emit(s, P_DRAIN)->imm = (int32_t)drain;
+    if ((node->sub & IR_BARRIER_CONTROL) && several_waves)
+        emit(s, P_BARRIER);
+    if (device && (node->sub & IR_BARRIER_GLOBAL) && (node->sub & IR_BARRIER_ACQUIRE))
+        emit(s, P_INVALIDATE)->imm = CACHE_SCOPE_DEVICE;
+}

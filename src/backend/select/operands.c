@@ -1,0 +1,346 @@
+/* Emits instructions, and brings their sources into forms that they can read. */
+#include "backend/select/select.h"
+
+/* A copy older than this many instructions is made again, rather than kept alive. */
+enum { COPY_LIFETIME = 48, SCALAR_SOURCES = 2 };
+
+Operand new_regs(Selector *s, Bank bank, unsigned dwords)
+{
+    return mir_new_tuple(s->out, bank, dwords, 0);
+}
+
+Operand new_mask(Selector *s)
+{
+    return mir_new_tuple(s->out, BANK_SCALAR, s->mask_dwords, VREG_MASK);
+}
+
+void define_as(Selector *s, Source source)
+{
+    s->nodes[s->current].source = source;
+}
+
+Operand define(Selector *s)
+{
+    IrType type = node_of(s, s->current)->type;
+    Operand regs = type == IR_B1 ? new_mask(s) : new_regs(s, bank_of(s, s->current), ir_dwords(type));
+    define_as(s, in(regs));
+    return regs;
+}
+
+MInst *emit(Selector *s, Opcode op)
+{
+    MInst *inst = VECTOR_APPEND(s->out->arena, s->out->insts);
+    *inst = (MInst){.op = (uint16_t)op, .location = s->location};
+    if (op_infos[op].flags & OP_WRITES_SCC)
+        s->scc_value = IR_NONE;
+    return inst;
+}
+
+static bool is_vector(const Selector *s, Source source)
+{
+    return mir_is_vector(s->out, source.reg);
+}
+
+Source source_part(Source whole, unsigned dword)
+{
+    if (whole.reg)
+        return in(operand_part(whole.reg, dword, 1));
+    return (Source){.bits = dword < 2 ? (uint32_t)(whole.bits >> 32 * dword) : 0, .undefined = whole.undefined};
+}
+
+Source dword_of(const Selector *s, IrValue value, unsigned dword)
+{
+    while (s->nodes[value].source.scattered) {
+        const IrNode *node = node_of(s, value);
+        if (node->op == IR_EXTRACT) {
+            dword += node->imm;
+            value = node->arg[0];
+            continue;
+        }
+        const IrValue *part = ir_operands(s->ir, node).items;
+        for (; dword >= ir_dwords(node_of(s, *part)->type); part++)
+            dword -= ir_dwords(node_of(s, *part)->type);
+        value = *part;
+    }
+    return source_part(s->nodes[value].source, dword);
+}
+
+Source lowered(Selector *s, Source source)
+{
+    if (!source.high)
+        return source;
+    Operand whole = source.reg;
+    source.high = false;
+    source.reg = new_regs(s, mir_vreg(s->out, whole)->bank, 1);
+    if (is_vector(s, source))
+        emit_valu2(s, V_LSHRREV_B32, source.reg, constant(16), in(whole));
+    else
+        emit_salu(s, S_LSHR_B32, source.reg, in(whole), constant(16));
+    return source;
+}
+
+void emit_copy(Selector *s, Operand dst, Source source)
+{
+    source = lowered(s, source);
+    unsigned dwords = operand_dwords(dst);
+    bool reads_back = is_vector(s, source) && !mir_is_vector(s->out, dst);
+    if (dwords > 1 && !source.undefined && (!source.reg || reads_back)) {
+        for (unsigned i = 0; i < dwords; i++)
+            emit_copy(s, operand_part(dst, i, 1), source_part(source, i));
+        return;
+    }
+    MInst *copy = emit(s, source.undefined ? P_DEFINE : reads_back ? V_READFIRSTLANE_B32 : P_COPY);
+    copy->dst[0] = dst;
+    if (!source.undefined)
+        copy->src[0] = source.reg ? source.reg : operand(isa_inline_constant(source.bits, OPERAND_B32), 1);
+    copy->literal = (uint32_t)source.bits;
+}
+
+void emit_copy_of_value(Selector *s, Operand dst, IrValue value)
+{
+    if (!s->nodes[value].source.scattered) {
+        emit_copy(s, dst, s->nodes[value].source);
+        return;
+    }
+    for (unsigned i = 0; i < operand_dwords(dst); i++)
+        emit_copy(s, operand_part(dst, i, 1), dword_of(s, value, i));
+}
+
+static bool is_usable_tuple(const Selector *s, Operand regs, Bank bank)
+{
+    VReg first = *mir_vreg(s->out, regs);
+    return first.bank == bank && first.index % tuple_alignment(bank, operand_dwords(regs)) == 0;
+}
+
+static Operand copied(Selector *s, Source source, Bank bank, unsigned dwords)
+{
+    if (source.undefined || dwords > 2) {
+        Operand regs = new_regs(s, bank, dwords);
+        emit_copy(s, regs, source);
+        return regs;
+    }
+    uint64_t key = source.reg ? source.reg : source.bits;
+    RecentCopy *recent = &s->recent[(key * UINT64_C(0x9e3779b97f4a7c15) >> 40) % (RECENT_COPIES / 2) * 2 + bank];
+    bool same = recent->key == key && recent->of_constant == !source.reg && operand_dwords(recent->reg) == dwords;
+    if (!same || recent->inst < s->block_first_inst || s->out->insts.count - recent->inst > COPY_LIFETIME) {
+        *recent = (RecentCopy){key, new_regs(s, bank, dwords), 0, !source.reg};
+        emit_copy(s, recent->reg, (Source){.bits = source.bits, .reg = source.reg});
+    }
+    recent->inst = s->out->insts.count - 1;
+    return recent->reg;
+}
+
+Operand in_bank(Selector *s, Source source, Bank bank)
+{
+    source = lowered(s, source);
+    if (source.reg && is_usable_tuple(s, source.reg, bank))
+        return source.reg;
+    return copied(s, source, bank, source.reg ? operand_dwords(source.reg) : 1);
+}
+
+/* A scattered value's registers, if they happen to be neighbours in one tuple. */
+static Operand already_together(const Selector *s, IrValue value, unsigned dwords)
+{
+    Operand first = dword_of(s, value, 0).reg;
+    if (!first || mir_vreg(s->out, first)->index + dwords > mir_vreg(s->out, first)->size)
+        return 0;
+    for (unsigned i = 1; i < dwords; i++)
+        if (dword_of(s, value, i).reg != first + i)
+            return 0;
+    return operand_part(first, 0, dwords);
+}
+
+Operand value_in_bank(Selector *s, IrValue value, Bank bank)
+{
+    Selected *selected = &s->nodes[value];
+    unsigned dwords = ir_dwords(node_of(s, value)->type);
+    if (dwords == 1 && !selected->source.scattered)
+        return in_bank(s, selected->source, bank);
+    Operand regs = selected->source.scattered ? already_together(s, value, dwords) : selected->source.reg;
+    if (regs && is_usable_tuple(s, regs, bank))
+        return regs;
+    if (selected->gathered_in != s->out->blocks.count || mir_vreg(s->out, selected->gathered)->bank != bank) {
+        selected->gathered = new_regs(s, bank, dwords);
+        selected->gathered_in = s->out->blocks.count;
+        emit_copy_of_value(s, selected->gathered, value);
+    }
+    return selected->gathered;
+}
+
+Source source_of(Selector *s, IrValue value)
+{
+    Source source = s->nodes[value].source;
+    return source.scattered ? in(value_in_bank(s, value, bank_of(s, value))) : source;
+}
+
+Source lane_source(Selector *s, IrValue value)
+{
+    const IrNode *node = node_of(s, value);
+    bool in_row = node->op == IR_QUAD_SWIZZLE || (node->op == IR_SHUFFLE_XOR && node->imm < 16);
+    if (!in_row || !absorbable(s, value, node->op) || !is_vector(s, s->nodes[node->arg[0]].source))
+        return source_of(s, value);
+    Source source = s->nodes[node->arg[0]].source;
+    source.dpp = (uint16_t)(1 + node->imm + (node->op == IR_SHUFFLE_XOR ? DPP_ROW_XMASK : 0));
+    return source;
+}
+
+/* The constant's code, and its literal if it needs one. False if an instruction cannot hold it. */
+static bool encode_constant(Source source, OperandType type, unsigned dwords, Reg *code, uint32_t *literal)
+{
+    uint64_t bits = source.bits;
+    *code = isa_inline_constant(bits, type);
+    *literal = (uint32_t)(type == OPERAND_F64 ? bits >> 32 : bits);
+    if (type == OPERAND_PK_F16 && bits && !source.second_low)
+        *code = REG_LITERAL; /* what an inline constant puts in the high half depends on the instruction */
+    return *code != REG_LITERAL || dwords == 1 || (type == OPERAND_F64 && !(uint32_t)bits);
+}
+
+/* The scalar registers and the literal that an instruction reads. */
+typedef struct ScalarBus {
+    Operand regs[MIR_SRCS];
+    unsigned count, capacity;
+    bool has_literal, no_literal;
+    uint32_t literal;
+} ScalarBus;
+
+static bool take_register(ScalarBus *bus, Operand reg)
+{
+    for (unsigned i = 0; i < bus->count; i++)
+        if (bus->regs[i] == reg)
+            return true;
+    if (bus->count + bus->has_literal >= bus->capacity)
+        return false;
+    bus->regs[bus->count++] = reg;
+    return true;
+}
+
+static bool take_literal(ScalarBus *bus, uint32_t literal)
+{
+    if (bus->has_literal)
+        return bus->literal == literal;
+    if (bus->no_literal || bus->count >= bus->capacity)
+        return false;
+    bus->literal = literal;
+    return bus->has_literal = true;
+}
+
+/* `need` is the bank that the operand must be in, or BANK_COUNT for either. */
+static Operand legal_operand(Selector *s, ScalarBus *bus, Source source, OperandType type, Bank need)
+{
+    unsigned dwords = s->out->isa.dwords[type];
+    if (is_vector(s, source) && need != BANK_SCALAR)
+        return source.reg;
+    if (need == BANK_VECTOR)
+        return copied(s, source, BANK_VECTOR, dwords);
+    Reg code;
+    uint32_t literal;
+    if (!source.reg && type != OPERAND_MASK && encode_constant(source, type, dwords, &code, &literal) &&
+        (code != REG_LITERAL || take_literal(bus, literal)))
+        return operand(code, 1);
+
+    bool has_room = bus->count + bus->has_literal < bus->capacity;
+    Operand reg = source.reg;
+    if (reg ? operand_is_virtual(reg) && !is_usable_tuple(s, reg, BANK_SCALAR) : has_room)
+        reg = copied(s, source, BANK_SCALAR, dwords);
+    return reg && take_register(bus, reg) ? reg : copied(s, source, BANK_VECTOR, dwords);
+}
+
+MInst *emit_salu(Selector *s, Opcode op, Operand dst, Source a, Source b)
+{
+    const OpInfo *info = &op_infos[op];
+    ScalarBus bus = {.capacity = MIR_SRCS};
+    Operand first = info->src[0] ? legal_operand(s, &bus, lowered(s, a), info->src[0], BANK_SCALAR) : 0;
+    Operand second = info->src[1] ? legal_operand(s, &bus, lowered(s, b), info->src[1], BANK_SCALAR) : 0;
+    MInst *inst = emit(s, op);
+    inst->dst[0] = dst;
+    inst->src[0] = first;
+    inst->src[1] = second;
+    inst->literal = bus.literal;
+    return inst;
+}
+
+static bool takes_dpp(const Selector *s, Opcode op, const Source *sources)
+{
+    const OpInfo *info = &op_infos[op];
+    if (op == V_MOV_B32)
+        return true;
+    if (info->format != FORMAT_VALU || info->op_class != CLASS_VALU ||
+        (info->flags & (OP_PERMLANE | OP_SCALAR_DST | OP_WRITES_EXEC)) || op == V_SUBREV_NC_U32 ||
+        op == V_LSHLREV_B32 || op == V_LSHRREV_B32 || op == V_ASHRREV_I32)
+        return false;
+    for (unsigned i = 1; i < 3; i++)
+        if (info->src[i] && info->src[i] != OPERAND_MASK && !is_vector(s, sources[i]))
+            return false;
+    /* Without the long form: only two plain sources, and a VGPR result. */
+    return target_has(s->target, FEATURE_VOP3_DPP) ||
+           (info->number[s->target->generation] - 256u < 64 && !info->src[2] && !info->dst[1] && !sources[0].high &&
+            !sources[1].high);
+}
+
+/* Leaves at most one swizzled source, and that the first. */
+static Opcode settle_dpp(Selector *s, Opcode op, Source *sources)
+{
+    Opcode twin = op_infos[op].twin;
+    if (sources[1].dpp && !sources[0].dpp && twin) {
+        SWAP(sources[0], sources[1]);
+        op = twin;
+    }
+    for (unsigned i = 0; i < 3; i++) {
+        if (!sources[i].dpp || (i == 0 && takes_dpp(s, op, sources)))
+            continue;
+        Operand moved = new_regs(s, BANK_VECTOR, 1);
+        emit_valu1(s, V_MOV_B32, moved, (Source){.reg = sources[i].reg, .dpp = sources[i].dpp});
+        sources[i].reg = moved;
+        sources[i].dpp = 0;
+    }
+    return op;
+}
+
+static bool selects_halves(const Selector *s, const OpInfo *info, unsigned slot)
+{
+    bool narrow = info->src[slot] == OPERAND_F16 || info->src[slot] == OPERAND_B16;
+    return info->format == FORMAT_VOP3P || (narrow && target_has(s->target, FEATURE_TRUE16));
+}
+
+MInst *emit_valu(Selector *s, Opcode op, Operand dst, Source a, Source b, Source c)
+{
+    Source sources[3] = {a, b, c};
+    if (a.dpp | b.dpp | c.dpp)
+        op = settle_dpp(s, op, sources);
+    const OpInfo *info = &op_infos[op];
+    bool wide_shift = op == V_LSHLREV_B64 || op == V_LSHRREV_B64 || op == V_ASHRREV_I64;
+    ScalarBus bus = {.capacity = wide_shift ? 1 : SCALAR_SOURCES, .no_literal = sources[0].dpp};
+    Modifiers mods = {0};
+    Operand operands[3] = {0};
+    /* A lane mask comes last and must be scalar, so go backward. */
+    for (unsigned slot = 3; slot-- > 0;) {
+        OperandType type = info->src[slot];
+        if (!type)
+            continue;
+        Source source =
+            sources[slot].high && !selects_halves(s, info, slot) ? lowered(s, sources[slot]) : sources[slot];
+        Bank need = type == OPERAND_V32                           ? BANK_VECTOR
+                    : type == OPERAND_S32 || type == OPERAND_MASK ? BANK_SCALAR
+                                                                  : BANK_COUNT;
+        operands[slot] = legal_operand(s, &bus, source, type, need);
+        mods.neg |= source.neg << slot;
+        mods.abs |= source.abs << slot;
+        mods.opsel |= source.high << slot;
+        if (info->format == FORMAT_VOP3P)
+            mods.opsel_hi |= !source.second_low << slot;
+    }
+    if (info->format == FORMAT_VOP3P && !info->src[2])
+        mods.opsel_hi |= 4;
+    if (sources[0].dpp) {
+        mods.swizzle = SWIZZLE_DPP16;
+        mods.dpp_control = sources[0].dpp - 1;
+        mods.row_mask = mods.bank_mask = 15;
+        mods.bound_ctrl = mods.fetch_inactive = true;
+    }
+    MInst *inst = emit(s, op);
+    inst->mods = mods;
+    inst->dst[0] = dst;
+    memcpy(inst->src, operands, sizeof operands);
+    inst->literal = bus.literal;
+    return inst;
+}

@@ -1,0 +1,129 @@
+/* Halves of registers, and arithmetic on pairs of 16-bit floats.
+ *
+ * A b16 lives in one half of a register whose other half is unknown. The upper half of a VGPR is read in place. */
+#include "backend/select/select.h"
+
+void select_half(Selector *s, const IrNode *node)
+{
+    IrValue whole = node->arg[0];
+    bool high = node->imm;
+    const IrNode *shift = node_of(s, whole);
+    if (!high && (shift->op == IR_SHR || shift->op == IR_SAR) && is_const(s, shift->arg[1]) &&
+        const_of(s, shift->arg[1]) == 16) {
+        whole = shift->arg[0];
+        high = true;
+    }
+    Source source = source_of(s, whole);
+    source.bits = source.bits >> 16 * high & 0xffff;
+    source.high = high && source.reg;
+    define_as(s, mir_is_vector(s->out, source.reg) ? source : lowered(s, source));
+}
+
+/* v_perm's selectors for the bytes of a half of its second source. Those of its first are 4 more. */
+static uint32_t half_selectors(Source half, uint32_t source_offset)
+{
+    enum { ZEROS = 0x0c0c };
+    return half.reg || half.bits ? (half.high ? 0x0302 : 0x0100) + source_offset : ZEROS;
+}
+
+static void pack_vector(Selector *s, const IrNode *node, Operand dst)
+{
+    Source low = source_of(s, node->arg[0]), high = source_of(s, node->arg[1]);
+    bool floats = s->ir->shader->float_mode.keep_denormals_16_64;
+    for (unsigned i = 0; i < 2; i++) {
+        const IrNode *half = node_of(s, node->arg[i]);
+        floats &= ir_has_trait(half, IR_TRAIT_FLOAT);
+    }
+    if (floats) {
+        low = float_source(s, node->arg[0]);
+        high = float_source(s, node->arg[1]);
+        emit_valu2(s, V_PACK_B32_F16, dst, low, high);
+        return;
+    }
+    Source selectors = constant(half_selectors(low, 0) | half_selectors(high, 0x0404) << 16);
+    low.high = high.high = false;
+    emit_valu(s, V_PERM_B32, dst, high, low, selectors);
+}
+
+void select_pack(Selector *s, const IrNode *node)
+{
+    Source low = source_of(s, node->arg[0]), high = source_of(s, node->arg[1]);
+    if (high.undefined) {
+        define_as(s, lowered(s, low));
+        return;
+    }
+    Operand dst = define(s);
+    if (mir_is_vector(s->out, dst))
+        pack_vector(s, node, dst);
+    else
+        emit_salu(s, S_PACK_LL_B32_B16, dst, low, high);
+}
+
+/* One half of a pair, read through a change of sign. */
+static Source signed_half(Selector *s, IrValue value, bool *negated)
+{
+    *negated = node_of(s, value)->op == IR_FNEG;
+    return source_of(s, *negated ? node_of(s, value)->arg[0] : value);
+}
+
+/* A pair whose halves come from one register needs no packing. */
+static Source pair_source(Selector *s, IrValue value)
+{
+    const IrNode *node = node_of(s, value);
+    Source pair = source_of(s, value);
+    if (node->op == IR_CONST && pair.bits >> 16 == (pair.bits & 0xffff) &&
+        isa_inline_constant(pair.bits, OPERAND_F16) != REG_LITERAL)
+        return (Source){.bits = pair.bits & 0xffff, .second_low = true};
+    if (node->op != IR_PACK)
+        return pair;
+    bool low_negated, high_negated;
+    Source low = signed_half(s, node->arg[0], &low_negated), high = signed_half(s, node->arg[1], &high_negated);
+    if (high.undefined)
+        high = low;
+    if (!low.reg || low.reg != high.reg)
+        return pair;
+    return (Source){
+        .reg = low.reg, .neg = low_negated, .abs = high_negated, .high = low.high, .second_low = !high.high};
+}
+
+static void select_pair_dot(Selector *s, const IrNode *node, Operand dst)
+{
+    Source a = source_of(s, node->arg[0]), b = source_of(s, node->arg[1]), sum = lowered(s, source_of(s, node->arg[2]));
+    if (node->type == IR_B32) {
+        emit_valu(s, V_DOT2_F32_F16, dst, a, b, sum);
+    } else if (target_has_opcode(s->target, V_DOT2_F16_F16)) {
+        emit_valu(s, V_DOT2_F16_F16, dst, a, b, sum);
+    } else {
+        Operand wide_sum = new_regs(s, BANK_VECTOR, 1), wide_dot = new_regs(s, BANK_VECTOR, 1);
+        emit_valu1(s, V_CVT_F32_F16, wide_sum, sum);
+        emit_valu(s, V_DOT2_F32_F16, wide_dot, a, b, in(wide_sum));
+        emit_valu1(s, V_CVT_F16_F32, dst, in(wide_dot));
+    }
+}
+
+void select_packed(Selector *s, const IrNode *node)
+{
+    static const Opcode opcodes[] = {[IR_PK_FADD] = V_PK_ADD_F16,
+                                     [IR_PK_FMUL] = V_PK_MUL_F16,
+                                     [IR_PK_FFMA] = V_PK_FMA_F16,
+                                     [IR_PK_FMIN] = V_PK_MIN_F16,
+                                     [IR_PK_FMAX] = V_PK_MAX_F16};
+    Operand dst = define(s);
+    if (node->op == IR_FDOT2) {
+        select_pair_dot(s, node, dst);
+        return;
+    }
+    Opcode op = opcodes[node->op];
+    IrValue values[3] = {node->arg[0], node->arg[1], node->arg[2]};
+    for (unsigned side = 0; side < 2 && op == V_PK_ADD_F16; side++) {
+        if (may_contract(s, node->arg[side], node)) {
+            const IrNode *product = node_of(s, node->arg[side]);
+            memcpy(values, (IrValue[3]){product->arg[0], product->arg[1], node->arg[!side]}, sizeof values);
+            op = V_PK_FMA_F16;
+        }
+    }
+    Source sources[3];
+    for (unsigned i = 0; i < 3; i++)
+        sources[i] = pair_source(s, values[i]);
+    emit_valu(s, op, dst, sources[0], sources[1], sources[2]);
+}

@@ -1,0 +1,171 @@
+/* The selection walk, and the nodes that only regroup dwords. */
+#include "backend/select/select.h"
+
+static void select_nothing(Selector *s, const IrNode *node)
+{
+    (void)s;
+    (void)node;
+}
+
+static void select_vec(Selector *s, const IrNode *node)
+{
+    (void)node;
+    define_as(s, (Source){.scattered = true});
+}
+
+static void select_extract(Selector *s, const IrNode *node)
+{
+    Source whole = s->nodes[node->arg[0]].source;
+    if (node->type == IR_B32)
+        define_as(s, dword_of(s, node->arg[0], node->imm));
+    else if (whole.reg)
+        define_as(s, in(operand_part(whole.reg, node->imm, ir_dwords(node->type))));
+    else
+        define_as(s, (Source){.scattered = true});
+}
+
+static void select_keep(Selector *s, const IrNode *node)
+{
+    emit_copy_of_value(s, define(s), node->arg[0]);
+}
+
+static void select_bitwise(Selector *s, const IrNode *node)
+{
+    (node->type == IR_B1 ? select_logic : select_integer)(s, node);
+}
+
+typedef void Select(Selector *s, const IrNode *node);
+
+static Select *const selectors[IR_OP_COUNT] = {
+    [IR_NOP] = select_nothing,
+    [IR_IF] = select_if,
+    [IR_ELSE] = select_else,
+    [IR_BLOCK] = select_block,
+    [IR_LOOP] = select_loop,
+    [IR_END] = select_end,
+    [IR_BREAK] = select_break,
+    [IR_PHI] = select_nothing,
+    [IR_KEEP] = select_keep,
+    [IR_CONST] = select_nothing,
+    [IR_UNDEF] = select_nothing,
+    [IR_INPUT] = select_input,
+    [IR_ARGUMENT] = select_argument,
+    [IR_VEC] = select_vec,
+    [IR_EXTRACT] = select_extract,
+    [IR_HALF] = select_half,
+    [IR_PACK] = select_pack,
+    [IR_SELECT] = select_select,
+    [IR_IADD] = select_integer,
+    [IR_ISUB] = select_integer,
+    [IR_IMUL] = select_integer,
+    [IR_UMUL_HI] = select_integer,
+    [IR_IMUL_HI] = select_integer,
+    [IR_UMIN] = select_integer,
+    [IR_UMAX] = select_integer,
+    [IR_IMIN] = select_integer,
+    [IR_IMAX] = select_integer,
+    [IR_AND] = select_bitwise,
+    [IR_OR] = select_bitwise,
+    [IR_XOR] = select_bitwise,
+    [IR_NOT] = select_bitwise,
+    [IR_SHL] = select_integer,
+    [IR_SHR] = select_integer,
+    [IR_SAR] = select_integer,
+    [IR_UBFE] = select_integer,
+    [IR_IBFE] = select_integer,
+    [IR_BFI] = select_integer,
+    [IR_BIT_COUNT] = select_integer,
+    [IR_BIT_REVERSE] = select_integer,
+    [IR_TRAILING_ZEROS] = select_integer,
+    [IR_LEADING_ZEROS] = select_integer,
+    [IR_LEADING_SIGNS] = select_integer,
+    [IR_IDOT4] = select_integer_dot,
+    [IR_ICMP] = select_compare,
+    [IR_FCMP] = select_compare,
+    [IR_FCLASS] = select_compare,
+    [IR_FADD] = select_float,
+    [IR_FMUL] = select_float,
+    [IR_FFMA] = select_float,
+    [IR_FMIN] = select_float,
+    [IR_FMAX] = select_float,
+    [IR_FSAT] = select_float,
+    [IR_FFLOOR] = select_float,
+    [IR_FCEIL] = select_float,
+    [IR_FTRUNC] = select_float,
+    [IR_FROUND] = select_float,
+    [IR_FFRACT] = select_float,
+    [IR_FRCP] = select_float,
+    [IR_FRSQ] = select_float,
+    [IR_FSQRT] = select_float,
+    [IR_FEXP2] = select_float,
+    [IR_FLOG2] = select_float,
+    [IR_FSIN] = select_float,
+    [IR_FCOS] = select_float,
+    [IR_LDEXP] = select_float,
+    [IR_FREXP_MANT] = select_float,
+    [IR_FREXP_EXP] = select_float,
+    [IR_PACK_RTZ] = select_float,
+    [IR_FNEG] = select_float_sign,
+    [IR_FABS] = select_float_sign,
+    [IR_F2F] = select_conversion,
+    [IR_I2F] = select_conversion,
+    [IR_U2F] = select_conversion,
+    [IR_F2I] = select_conversion,
+    [IR_F2U] = select_conversion,
+    [IR_PK_FADD] = select_packed,
+    [IR_PK_FMUL] = select_packed,
+    [IR_PK_FFMA] = select_packed,
+    [IR_PK_FMIN] = select_packed,
+    [IR_PK_FMAX] = select_packed,
+    [IR_FDOT2] = select_packed,
+    [IR_LOAD_BUFFER] = select_access,
+    [IR_LOAD_GLOBAL] = select_access,
+    [IR_LOAD_SHARED] = select_access,
+    [IR_LOAD_SCRATCH] = select_access,
+    [IR_STORE_BUFFER] = select_access,
+    [IR_STORE_GLOBAL] = select_access,
+    [IR_STORE_SHARED] = select_access,
+    [IR_STORE_SCRATCH] = select_access,
+    [IR_ATOMIC_BUFFER] = select_access,
+    [IR_ATOMIC_GLOBAL] = select_access,
+    [IR_ATOMIC_SHARED] = select_access,
+    [IR_BARRIER] = select_barrier,
+    [IR_BALLOT] = select_lane_op,
+    [IR_INVERSE_BALLOT] = select_lane_op,
+    [IR_LANES_BELOW] = select_lane_op,
+    [IR_READ_FIRST] = select_lane_op,
+    [IR_READ_LANE] = select_lane_op,
+    [IR_SHUFFLE] = select_shuffle,
+    [IR_SHUFFLE_XOR] = select_shuffle,
+    [IR_QUAD_SWIZZLE] = select_shuffle,
+    [IR_REDUCE] = select_reduction,
+    [IR_SCAN_INCLUSIVE] = select_reduction,
+    [IR_SCAN_EXCLUSIVE] = select_reduction,
+};
+
+MProgram select_instructions(const IrProgram *ir, const Target *target)
+{
+    Arena *arena = ir->arena;
+    MProgram out = {.arena = arena, .isa = isa_for(target, ir->shader->wave_size), .shader = ir->shader};
+    VECTOR_RESERVE(arena, out.insts, ir->count + ir->count / 2 + 16);
+    VECTOR_RESERVE(arena, out.vregs, FIRST_VIRTUAL + 2 * (size_t)ir->count);
+    out.vregs.count = FIRST_VIRTUAL;
+    Selector s = {.out = &out,
+                  .ir = ir,
+                  .target = target,
+                  .nodes = ARENA_ZEROED(arena, Selected, ir->count),
+                  .mask_dwords = ir->shader->wave_size / 32};
+    begin_program(&s, survey_program(&s));
+    define_launch_state(&s);
+    for (s.current = 1; s.current < ir->count; s.current++) {
+        const IrNode *node = &ir->nodes[s.current];
+        if (!selectors[node->op])
+            arena_fail(arena, WS_ERROR_INTERNAL, "no instruction for %s", ir_op_info[node->op].text);
+        if (ir->locations)
+            s.location = ir->locations[s.current];
+        s.nodes[s.current].epoch = s.epoch;
+        selectors[node->op](&s, node);
+    }
+    end_program(&s);
+    return out;
+}

@@ -1,0 +1,268 @@
+/* Instruction selection: one forward walk over the IR.
+ *
+ * Each node is selected when it is reached, and a pattern simply looks through its operands' nodes. What a pattern
+ * absorbed is left unread, and dead-code removal takes it. Nodes that only regroup bits emit nothing. */
+#pragma once
+
+#include "backend/passes.h"
+
+/* An instruction's input: registers or a constant, with what the instruction does to it on the way in. */
+typedef struct Source {
+    uint64_t bits;         /* a constant's */
+    Operand reg;           /* 0 for a constant */
+    uint16_t dpp;          /* read from another lane: one more than a DPP16 control */
+    bool neg : 1, abs : 1; /* of a packed pair: negate the low half, and the high half */
+    bool high : 1;         /* the 16-bit value, or a pair's low half, is in the upper half */
+    bool second_low : 1;   /* a pair's high half is in the lower half */
+    bool undefined : 1;
+    bool scattered : 1; /* a tuple whose dwords have not been brought together */
+} Source;
+
+/* Every b1 is a lane mask. They differ in what the bits of inactive lanes hold. */
+typedef enum MaskKind {
+    MASK_LOOSE,
+    MASK_CLEAN, /* zeros, while the exec mask stays as it was */
+    MASK_WHOLE, /* all bits are alike */
+} MaskKind;
+
+/* What selection knows of a node. */
+typedef struct Selected {
+    Source source;
+    uint32_t epoch;     /* of the exec mask when it was selected */
+    uint32_t last_inst; /* the instruction that computes it, if `modifiable` */
+    Operand gathered;   /* its copy as one tuple, made in block `gathered_in` */
+    uint32_t gathered_in;
+    Operand carried; /* a loop phi: the registers that its edges fill */
+    uint32_t uses;
+    uint32_t add_uses, mix_uses; /* how many could absorb a product, or a conversion from 16 bits */
+    uint8_t bank;                /* Bank */
+    uint8_t mask_kind;           /* MaskKind */
+    bool modifiable;             /* that instruction takes clamp and omod */
+    bool fused;                  /* its instruction absorbed another node */
+    bool escapes, then_shrinks;  /* a region: see control.c */
+    uint32_t region;             /* an open region: its depth */
+} Selected;
+
+/* A constant or a register that was lately copied to the other bank. */
+typedef struct RecentCopy {
+    uint64_t key;
+    Operand reg;
+    uint32_t inst; /* its last use */
+    bool of_constant;
+} RecentCopy;
+
+enum { RECENT_COPIES = 32, WAVE_TEMPS = 4 };
+
+typedef struct Region Region;
+typedef uint32_t Label;
+
+typedef struct Selector {
+    MProgram *out;
+    const IrProgram *ir;
+    const Target *target;
+    Selected *nodes;
+    IrValue current;
+    unsigned mask_dwords;
+    uint32_t location;
+
+    uint32_t block_first_inst;
+    IrValue block_first_node;
+    RecentCopy recent[RECENT_COPIES];
+    IrValue scc_value; /* the b1 that SCC holds, or none */
+
+    VECTOR(uint32_t) labels; /* their blocks */
+    Region *regions;
+    uint32_t depth, loop_depth;
+    Source exec; /* a copy of the exec mask, or a constant; `undefined` if there is none */
+    uint32_t epoch, last_epoch;
+
+    uint32_t waiting_depth;            /* open regions at whose end other lanes wait */
+    uint32_t waiting_first_block;      /* where the outermost of those began */
+    Operand wave_temps[WAVE_TEMPS][2]; /* reserved until it ends, by size */
+    Operand launch_regs[IR_INPUT_COUNT];
+} Selector;
+
+static inline const IrNode *node_of(const Selector *s, IrValue value)
+{
+    return &s->ir->nodes[value];
+}
+
+static inline bool is_const(const Selector *s, IrValue value)
+{
+    return node_of(s, value)->op == IR_CONST;
+}
+
+static inline uint32_t const_of(const Selector *s, IrValue value)
+{
+    return node_of(s, value)->arg[0];
+}
+
+static inline Bank bank_of(const Selector *s, IrValue value)
+{
+    return (Bank)s->nodes[value].bank;
+}
+
+/* The node of `value` if it is an `op` that its only user, in the same block, may absorb. */
+static inline const IrNode *absorbable(const Selector *s, IrValue value, IrOp op)
+{
+    const IrNode *node = node_of(s, value);
+    return node->op == op && s->nodes[value].uses == 1 && value >= s->block_first_node ? node : NULL;
+}
+
+static inline Source constant(uint64_t bits)
+{
+    return (Source){.bits = bits};
+}
+
+static inline Source in(Operand reg)
+{
+    return (Source){.reg = reg};
+}
+
+#define NO_SOURCE ((Source){.undefined = true})
+
+static inline Operand exec_operand(const Selector *s)
+{
+    return operand(REG_EXEC, s->mask_dwords);
+}
+
+static inline bool exec_is_full(const Selector *s)
+{
+    return !s->exec.undefined && !s->exec.reg;
+}
+
+/* ---- survey.c ---- */
+
+/* Counts uses, chooses each value's bank, and finds the regions that lanes escape from. Returns the deepest nesting. */
+uint32_t survey_program(Selector *s);
+
+/* ---- operands.c. An instruction's pointer is valid until the next is emitted ---- */
+
+Operand new_regs(Selector *s, Bank bank, unsigned dwords);
+Operand new_mask(Selector *s);
+/* New registers for the current node, in its bank. */
+Operand define(Selector *s);
+void define_as(Selector *s, Source source);
+
+MInst *emit(Selector *s, Opcode op);
+/* These bring each source into a form that the instruction can read. */
+MInst *emit_salu(Selector *s, Opcode op, Operand dst, Source a, Source b);
+MInst *emit_valu(Selector *s, Opcode op, Operand dst, Source a, Source b, Source c);
+void emit_copy(Selector *s, Operand dst, Source source);
+void emit_copy_of_value(Selector *s, Operand dst, IrValue value);
+
+static inline MInst *emit_valu1(Selector *s, Opcode op, Operand dst, Source a)
+{
+    return emit_valu(s, op, dst, a, NO_SOURCE, NO_SOURCE);
+}
+
+static inline MInst *emit_valu2(Selector *s, Opcode op, Operand dst, Source a, Source b)
+{
+    return emit_valu(s, op, dst, a, b, NO_SOURCE);
+}
+
+Source source_of(Selector *s, IrValue value);
+/* The same for a VALU instruction, which may read a swizzled value straight from the other lane. */
+Source lane_source(Selector *s, IrValue value);
+Source dword_of(const Selector *s, IrValue value, unsigned dword);
+Source source_part(Source whole, unsigned dword);
+/* With a 16-bit value in the lower half. */
+Source lowered(Selector *s, Source source);
+Operand in_bank(Selector *s, Source source, Bank bank);
+Operand value_in_bank(Selector *s, IrValue value, Bank bank);
+
+/* ---- control.c ---- */
+
+Label new_label(Selector *s);
+/* Starts a block. Lanes at the end of the last one come along if `lanes_follow`. */
+void begin_block(Selector *s, Label label, bool lanes_follow);
+void lanes_may_go(Selector *s, Label label);
+/* Must be followed by begin_block. */
+void emit_branch(Selector *s, Opcode op, Label label);
+void begin_program(Selector *s, uint32_t max_depth);
+void end_program(Selector *s);
+void select_if(Selector *s, const IrNode *node);
+void select_else(Selector *s, const IrNode *node);
+void select_block(Selector *s, const IrNode *node);
+void select_loop(Selector *s, const IrNode *node);
+void select_end(Selector *s, const IrNode *node);
+void select_break(Selector *s, const IrNode *node);
+
+/* ---- exec.c ---- */
+
+Source saved_exec(Selector *s);
+void exec_changed(Selector *s);
+/* Keeps the lanes where `condition` is `wanted`. */
+void narrow_exec(Selector *s, IrValue condition, bool wanted);
+
+/* Runs what lies between these two once for each distinct value of a VGPR tuple, which it returns in SGPRs. */
+typedef struct Waterfall {
+    Source saved, remaining;
+    Label head;
+    uint32_t epoch;
+} Waterfall;
+Operand begin_waterfall(Selector *s, Waterfall *loop, Operand tuple);
+void end_waterfall(Selector *s, const Waterfall *loop);
+
+/* VGPRs that may be written with every lane enabled. Each index gives different ones. */
+Operand whole_wave_temp(Selector *s, unsigned index, unsigned dwords);
+void lanes_start_waiting(Selector *s);
+void lanes_stop_waiting(Selector *s);
+
+/* Between these two every lane is enabled. Only whole-wave temporaries may be written, and of other VGPRs only pinned
+ * copies read. */
+typedef struct WholeWave {
+    Source saved;
+    bool changed;
+} WholeWave;
+Operand pinned_copy(Selector *s, Source source);
+WholeWave begin_whole_wave(Selector *s);
+void end_whole_wave(Selector *s, WholeWave section);
+
+/* ---- masks.c ---- */
+
+/* A scalar instruction on masks, named by its 32-bit form. */
+MInst *emit_mask_op(Selector *s, Opcode op32, Operand dst, Source a, Source b);
+/* Sets SCC from a uniform b1. Returns the value of SCC that means true. */
+bool set_scc(Selector *s, IrValue condition);
+/* The active lanes where `condition` is `wanted`, and no others. */
+Source lanes_where(Selector *s, IrValue condition, bool wanted);
+bool is_vector_compare(const Selector *s, IrValue value);
+/* `dst` may be the exec mask. */
+void emit_vector_compare(Selector *s, const IrNode *node, Operand dst, bool wanted);
+Opcode integer_compare_opcode(unsigned condition, IrType type);
+void select_compare(Selector *s, const IrNode *node);
+void select_logic(Selector *s, const IrNode *node);
+void select_select(Selector *s, const IrNode *node);
+
+/* ---- integer.c, float.c, packed.c, memory.c, subgroup.c, reduce.c, launch.c ---- */
+
+void emit_add64(Selector *s, Operand dst, const Source a[2], const Source b[2], bool subtract);
+void select_integer(Selector *s, const IrNode *node);
+void select_integer_dot(Selector *s, const IrNode *node);
+
+Source float_source(Selector *s, IrValue value);
+Opcode float_opcode(IrOp op, IrType type);
+bool may_contract(const Selector *s, IrValue product, const IrNode *sum);
+void select_float(Selector *s, const IrNode *node);
+void select_float_sign(Selector *s, const IrNode *node);
+void select_conversion(Selector *s, const IrNode *node);
+
+void select_half(Selector *s, const IrNode *node);
+void select_pack(Selector *s, const IrNode *node);
+void select_packed(Selector *s, const IrNode *node);
+
+void select_argument(Selector *s, const IrNode *node);
+void select_access(Selector *s, const IrNode *node);
+void select_barrier(Selector *s, const IrNode *node);
+
+void emit_lanes_below(Selector *s, Operand dst, Source mask);
+/* Each lane reads the lane of the neighbouring row of 16 that its four bits of `selectors` name. */
+void emit_row_swap(Selector *s, Operand dst, Source data, uint64_t selectors);
+void select_lane_op(Selector *s, const IrNode *node);
+void select_shuffle(Selector *s, const IrNode *node);
+void select_reduction(Selector *s, const IrNode *node);
+
+/* Defines what the hardware provides of the inputs that the survey marked in `launch_regs`. */
+void define_launch_state(Selector *s);
+void select_input(Selector *s, const IrNode *node);

@@ -1,0 +1,125 @@
+/* Ballots, broadcasts and shuffles. */
+#include "backend/select/select.h"
+
+void emit_lanes_below(Selector *s, Operand dst, Source mask)
+{
+    Operand low = s->mask_dwords == 2 ? new_regs(s, BANK_VECTOR, 1) : dst;
+    emit_valu2(s, V_MBCNT_LO_U32_B32, low, source_part(mask, 0), constant(0));
+    if (low != dst)
+        emit_valu2(s, V_MBCNT_HI_U32_B32, dst, source_part(mask, 1), in(low));
+}
+
+/* A mask as a number: a constant one is cut to the wave's width. */
+static Source mask_as_value(const Selector *s, Source mask)
+{
+    mask.bits &= low_bits(32 * s->mask_dwords);
+    return mask;
+}
+
+void select_lane_op(Selector *s, const IrNode *node)
+{
+    Source source = source_of(s, node->arg[0]);
+    if (node->op == IR_BALLOT) {
+        define_as(s, mask_as_value(s, lanes_where(s, node->arg[0], true)));
+    } else if (node->op == IR_INVERSE_BALLOT) {
+        define_as(s, in(value_in_bank(s, node->arg[0], BANK_SCALAR)));
+    } else if (node->op == IR_LANES_BELOW) {
+        emit_lanes_below(s, define(s), source);
+    } else if (node->op == IR_READ_FIRST || !mir_is_vector(s->out, source.reg)) {
+        emit_copy(s, define(s), source);
+    } else {
+        Source lane = source_of(s, node->arg[1]);
+        lane.bits %= s->ir->shader->wave_size;
+        emit_valu2(s, V_READLANE_B32, define(s), source, lane);
+    }
+}
+
+static void emit_bpermute(Selector *s, Operand dst, Operand address, Operand data)
+{
+    MInst *inst = emit(s, DS_BPERMUTE_B32);
+    inst->dst[0] = dst;
+    inst->src[SRC_ADDRESS] = address;
+    inst->src[SRC_DATA] = data;
+}
+
+static Operand lane_id(Selector *s)
+{
+    Operand lane = new_regs(s, BANK_VECTOR, 1);
+    emit_lanes_below(s, lane, constant(UINT64_MAX));
+    return lane;
+}
+
+/* ds_bpermute stays within each half of the wave, so it also reads from a copy with the halves swapped. The lane that
+ * holds that copy may be inactive. */
+static void shuffle_across_halves(Selector *s, Operand dst, Operand data, Source lane, Operand address)
+{
+    Operand near = new_regs(s, BANK_VECTOR, 1), difference = new_regs(s, BANK_VECTOR, 1), crosses = new_mask(s);
+    Operand far = whole_wave_temp(s, 0, 1);
+    emit_valu2(s, V_XOR_B32, difference, lane, in(lane_id(s)));
+    emit_valu2(s, V_CMP_LT_U32, crosses, constant(31), in(difference));
+    emit_bpermute(s, near, address, data);
+    data = pinned_copy(s, in(data));
+    address = pinned_copy(s, in(address));
+    WholeWave section = begin_whole_wave(s);
+    emit_valu1(s, V_PERMLANE64_B32, far, in(data));
+    emit_bpermute(s, far, address, far);
+    end_whole_wave(s, section);
+    emit_valu(s, V_CNDMASK_B32, dst, in(near), in(far), in(crosses));
+}
+
+/* Where nothing crosses the halves, each distinct source lane is read in turn. */
+static void shuffle_by_lane_reads(Selector *s, Operand dst, Operand data, Source lane)
+{
+    Waterfall loop;
+    Operand scalar = new_regs(s, BANK_SCALAR, 1);
+    lanes_start_waiting(s);
+    Operand everyone = whole_wave_temp(s, 0, 1);
+    emit_copy(s, everyone, in(data));
+    Operand source_lane = begin_waterfall(s, &loop, in_bank(s, lane, BANK_VECTOR));
+    emit_valu2(s, V_READLANE_B32, scalar, in(everyone), in(source_lane));
+    emit_copy(s, dst, in(scalar));
+    end_waterfall(s, &loop);
+    lanes_stop_waiting(s);
+}
+
+static void shuffle(Selector *s, Operand dst, Operand data, Source lane)
+{
+    bool spans_wave = s->mask_dwords == 1 || target_has(s->target, FEATURE_WAVE64_BPERMUTE);
+    if (!spans_wave && !target_has_opcode(s->target, V_PERMLANE64_B32)) {
+        shuffle_by_lane_reads(s, dst, data, lane);
+        return;
+    }
+    Operand address = new_regs(s, BANK_VECTOR, 1);
+    emit_valu2(s, V_LSHLREV_B32, address, constant(2), lane);
+    if (spans_wave)
+        emit_bpermute(s, dst, address, data);
+    else
+        shuffle_across_halves(s, dst, data, lane, address);
+}
+
+void emit_row_swap(Selector *s, Operand dst, Source data, uint64_t selectors)
+{
+    enum { FETCH_INACTIVE = 1 };
+    emit_valu(s, V_PERMLANEX16_B32, dst, data, constant((uint32_t)selectors), constant(selectors >> 32))->mods.opsel =
+        FETCH_INACTIVE;
+}
+
+void select_shuffle(Selector *s, const IrNode *node)
+{
+    Operand dst = define(s), data = value_in_bank(s, node->arg[0], BANK_VECTOR);
+    uint32_t flip = node->imm % s->ir->shader->wave_size;
+    if (node->op == IR_SHUFFLE) {
+        shuffle(s, dst, data, source_of(s, node->arg[1]));
+    } else if (node->op == IR_QUAD_SWIZZLE || flip < 16) {
+        uint32_t control = node->op == IR_QUAD_SWIZZLE ? node->imm : DPP_ROW_XMASK + flip;
+        emit_valu1(s, V_MOV_B32, dst, (Source){.reg = data, .dpp = (uint16_t)(control + 1)});
+    } else if (flip < 32) {
+        emit_row_swap(s, dst, in(data), UINT64_C(0xfedcba9876543210) ^ UINT64_C(0x1111111111111111) * (flip - 16));
+    } else if (flip == 32 && target_has_opcode(s->target, V_PERMLANE64_B32)) {
+        emit_valu1(s, V_PERMLANE64_B32, dst, in(data));
+    } else {
+        Operand lane = new_regs(s, BANK_VECTOR, 1);
+        emit_valu2(s, V_XOR_B32, lane, constant(flip), in(lane_id(s)));
+        shuffle(s, dst, data, in(lane));
+    }
+}

@@ -1,0 +1,131 @@
+/* What selection must know before it starts: use counts, banks, constants, and the shape of each region.
+ *
+ * A uniform value is scalar if the scalar unit can compute it from scalars. One that comes from the vector unit stays
+ * there, and is read back only where an SGPR is required. */
+#include "backend/select/select.h"
+
+typedef struct OpenRegion {
+    IrValue opener;
+    IrValue outermost_target; /* of the divergent breaks inside it */
+    bool in_else;
+} OpenRegion;
+
+typedef enum BankRule { AS_OPERANDS, ALWAYS_SCALAR, ALWAYS_VECTOR } BankRule;
+
+/* For uniform values. Float arithmetic and loads that are not listed are vector. A float turned into an integer is
+ * read back at once, since integer work follows. */
+static const uint8_t bank_rules[IR_OP_COUNT] = {
+    [IR_BALLOT] = ALWAYS_SCALAR,
+    [IR_READ_FIRST] = ALWAYS_SCALAR,
+    [IR_READ_LANE] = ALWAYS_SCALAR,
+    [IR_F2I] = ALWAYS_SCALAR,
+    [IR_F2U] = ALWAYS_SCALAR,
+    [IR_KEEP] = ALWAYS_VECTOR,
+    [IR_IDOT4] = ALWAYS_VECTOR,
+    [IR_LANES_BELOW] = ALWAYS_VECTOR,
+    [IR_SHUFFLE] = ALWAYS_VECTOR,
+    [IR_SHUFFLE_XOR] = ALWAYS_VECTOR,
+    [IR_QUAD_SWIZZLE] = ALWAYS_VECTOR,
+    [IR_REDUCE] = ALWAYS_VECTOR,
+    [IR_SCAN_INCLUSIVE] = ALWAYS_VECTOR,
+    [IR_SCAN_EXCLUSIVE] = ALWAYS_VECTOR,
+};
+
+static Bank choose_bank(const Selector *s, const IrNode *node, bool at_divergent_join)
+{
+    if (node->type <= IR_B1)
+        return BANK_SCALAR;
+    if ((node->flags & IR_DIVERGENT) || bank_rules[node->op] == ALWAYS_VECTOR ||
+        (node->op == IR_PHI && at_divergent_join) || (node->op == IR_INPUT && node->sub <= IR_LOCAL_ID_Z))
+        return BANK_VECTOR;
+    if (bank_rules[node->op] == ALWAYS_SCALAR)
+        return BANK_SCALAR;
+    if (ir_has_trait(node, IR_TRAIT_READS))
+        return node->flags & IR_SCALAR ? BANK_SCALAR : BANK_VECTOR;
+    if (ir_has_trait(node, IR_TRAIT_FLOAT) && node->op != IR_FNEG && node->op != IR_FABS)
+        return BANK_VECTOR;
+    IrOperands operands = ir_operands(s->ir, node);
+    for (uint32_t i = 0; i < operands.count; i++)
+        if (bank_of(s, operands.items[i]) == BANK_VECTOR)
+            return BANK_VECTOR;
+    return BANK_SCALAR;
+}
+
+/* Returns whether some loop phi was made scalar before its back edge turned out to be vector. */
+static bool choose_banks(Selector *s)
+{
+    bool at_divergent_join = false, misjudged = false;
+    for (IrValue value = 1; value < s->ir->count; value++) {
+        const IrNode *node = node_of(s, value);
+        s->nodes[value].bank = (uint8_t)choose_bank(s, node, at_divergent_join);
+        if (node->op != IR_END && node->op != IR_LOOP)
+            continue;
+        const IrNode *opener = node->op == IR_END ? node_of(s, node->imm) : node;
+        at_divergent_join = opener->op != IR_LOOP && (opener->flags & IR_DIVERGENT);
+        for (const IrNode *phi = opener + 1; opener != node && opener->op == IR_LOOP && phi->op == IR_PHI; phi++)
+            misjudged |= bank_of(s, (IrValue)(phi - s->ir->nodes)) != choose_bank(s, phi, false);
+    }
+    return misjudged;
+}
+
+static void count_uses(Selector *s, const IrNode *node)
+{
+    IrOperands operands = ir_operands(s->ir, node);
+    bool adds = (node->op == IR_FADD || node->op == IR_PK_FADD) && !(node->flags & IR_EXACT);
+    bool mixes = node->type == IR_B32 && (node->op == IR_FADD || node->op == IR_FMUL || node->op == IR_FFMA);
+    for (uint32_t i = 0; i < operands.count; i++) {
+        Selected *used = &s->nodes[operands.items[i]];
+        used->uses++;
+        used->add_uses += adds;
+        used->mix_uses += mixes;
+    }
+    /* A change of sign is a modifier, so the use is taken to be as good as its own users'. */
+    if (node->op == IR_FNEG) {
+        s->nodes[node->arg[0]].add_uses++;
+        s->nodes[node->arg[0]].mix_uses++;
+    }
+}
+
+static void close_region(Selector *s, const OpenRegion *region, OpenRegion *parent)
+{
+    if (region->outermost_target >= region->opener)
+        return;
+    s->nodes[region->opener].escapes = true;
+    s->nodes[parent->opener].then_shrinks |= !parent->in_else;
+    parent->outermost_target = MIN(parent->outermost_target, region->outermost_target);
+}
+
+uint32_t survey_program(Selector *s)
+{
+    enum { BANK_ROUNDS = 3 };
+    VECTOR(OpenRegion) open = {0};
+    VECTOR_PUSH(s->ir->arena, open, (OpenRegion){0});
+    uint32_t max_depth = 1;
+    for (IrValue value = 1; value < s->ir->count; value++) {
+        const IrNode *node = node_of(s, value);
+        OpenRegion *top = &VECTOR_LAST(open);
+        count_uses(s, node);
+        if (node->op == IR_CONST || node->op == IR_UNDEF) {
+            uint64_t bits = node->op == IR_CONST ? ir_const_bits(node) : 0;
+            s->nodes[value].source =
+                (Source){.bits = node->type == IR_B1 ? -bits : bits, .undefined = node->op == IR_UNDEF};
+            s->nodes[value].mask_kind = MASK_WHOLE;
+        } else if (node->op == IR_INPUT) {
+            s->launch_regs[node->sub] = true;
+        } else if (node->op == IR_IF || node->op == IR_BLOCK || node->op == IR_LOOP) {
+            VECTOR_PUSH(s->ir->arena, open, (OpenRegion){value, UINT32_MAX, false});
+            max_depth = MAX(max_depth, open.count);
+        } else if (node->op == IR_ELSE) {
+            top->in_else = true;
+        } else if (node->op == IR_BREAK && (node->flags & IR_DIVERGENT)) {
+            top->outermost_target = MIN(top->outermost_target, node->imm);
+        } else if (node->op == IR_END) {
+            close_region(s, top, top - 1);
+            open.count--;
+        }
+    }
+    /* A wrong guess costs only a read-back on each trip, so a few rounds are enough. */
+    for (unsigned round = 0; round < BANK_ROUNDS && choose_banks(s); round++)
+        continue;
+    return max_depth;
+}

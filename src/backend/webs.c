@@ -1,0 +1,194 @@
+/* Builds live ranges in one backward walk, and joins the two sides of each copy where their ranges allow.
+ *
+ * A tuple only ever joins one at least as wide, so a web is never wider than its widest tuple. Copies are taken last
+ * first: a loop's back edge then wins over its entry, and each merge touches only the front of the longer list. */
+#include "backend/webs.h"
+
+typedef struct RangeBuilder {
+    const MProgram *program;
+    Webs webs;
+    uint32_t *defined_in; /* by register: one more than the block of its next definition */
+    VECTOR(uint32_t) copies;
+} RangeBuilder;
+
+static Segment *add_segment(RangeBuilder *b, uint32_t reg, uint32_t start, uint32_t end)
+{
+    Segment *segment = VECTOR_APPEND(b->program->arena, b->webs.segments);
+    *segment = (Segment){start, end, b->webs.ranges[reg], reg, 0, 0};
+    b->webs.ranges[reg] = b->webs.segments.count - 1;
+    return segment;
+}
+
+/* Segment 0 starts after everything. */
+static Segment *first_segment(const RangeBuilder *b, uint32_t reg)
+{
+    return &b->webs.segments.items[b->webs.ranges[reg]];
+}
+
+/* Wave64 computes a lane mask in two passes, and the second still needs its scalar sources. */
+static bool writes_early(const MProgram *program, const MInst *inst, unsigned slot)
+{
+    if (op_infos[inst->op].dst[slot] == OPERAND_MASK)
+        return program->isa.wave_size == 64;
+    return op_infos[inst->op].op_class == CLASS_MATRIX ? inst->dst[0] != inst->src[2]
+                                                       : inst->op == V_MAD_U64_U32 || inst->op == V_MAD_I64_I32;
+}
+
+static void add_definitions(RangeBuilder *b, uint32_t index, uint32_t block, uint32_t block_end)
+{
+    const MInst *inst = &b->program->insts.items[index];
+    for (unsigned slot = 0; slot < MIR_DSTS && inst->dst[slot]; slot++) {
+        uint32_t position = 2 * index + !writes_early(b->program, inst, slot);
+        FOR_VREGS(reg, inst->dst[slot])
+        {
+            Segment *segment = first_segment(b, reg);
+            if (segment->start > 2 * index)
+                segment = add_segment(b, reg, position, 2 * index + 2);
+            segment->start = position;
+            b->defined_in[reg] = block + 1;
+            uint32_t source = operand_reg(inst->src[0]) + reg - operand_reg(inst->dst[0]);
+            if (inst->op == P_COPY && operand_is_virtual(inst->src[0]) && b->defined_in[source] != block + 1) {
+                segment->copy_of = source;
+                segment->copy_end = block_end;
+            }
+        }
+    }
+}
+
+static void add_block(RangeBuilder *b, const Liveness *liveness, uint32_t index)
+{
+    const MBlock *block = &b->program->blocks.items[index];
+    uint32_t start = 2 * block->first, end = start + 2 * block->count;
+    FOR_LIVE_OUT(reg, liveness, index)
+    {
+        if (first_segment(b, reg)->start == end && !first_segment(b, reg)->copy_of)
+            first_segment(b, reg)->start = start;
+        else
+            add_segment(b, reg, start, end);
+    }
+    for (uint32_t i = block->first + block->count; i-- > block->first;) {
+        const MInst *inst = &b->program->insts.items[i];
+        add_definitions(b, i, index, end);
+        FOR_USES(reg, inst)
+        if (first_segment(b, reg)->start > 2 * i)
+            add_segment(b, reg, start, 2 * i + 1);
+        if (inst->op == P_COPY && operand_is_virtual(inst->src[0]) && operand_is_virtual(inst->dst[0]))
+            *VECTOR_APPEND(b->program->arena, b->copies) = i;
+        else if ((inst->op == V_FMA_F32 || inst->op == V_FMA_F16) && operand_is_virtual(inst->src[2]))
+            b->webs.partners[operand_reg(inst->dst[0])] = operand_reg(inst->src[2]);
+    }
+}
+
+static void add_reservations(RangeBuilder *b)
+{
+    const MProgram *program = b->program;
+    for (uint32_t i = 0; i < program->reservations.count; i++) {
+        Reservation reservation = program->reservations.items[i];
+        const MBlock *last = &program->blocks.items[reservation.last_block];
+        FOR_VREGS(reg, reservation.regs)
+        {
+            b->webs.ranges[reg] = 0;
+            add_segment(b, reg, 2 * program->blocks.items[reservation.first_block].first,
+                        2 * (last->first + last->count));
+        }
+    }
+}
+
+static bool hold_same_value(const Segment *a, const Segment *b)
+{
+    uint32_t end = MIN(a->end, b->end);
+    uint32_t a_value = end <= a->copy_end ? a->copy_of : a->reg, b_value = end <= b->copy_end ? b->copy_of : b->reg;
+    return a_value == b_value || a_value == b->reg || b_value == a->reg;
+}
+
+static bool interfere(const Segment *segments, uint32_t a, uint32_t b)
+{
+    for (; a && b; a = segments[a].next) {
+        while (b && segments[b].end <= segments[a].start)
+            b = segments[b].next;
+        for (uint32_t c = b; segments[c].start < segments[a].end; c = segments[c].next)
+            if (segments[c].end > segments[a].start && !hold_same_value(&segments[a], &segments[c]))
+                return true;
+    }
+    return false;
+}
+
+static uint32_t merge_ranges(Segment *segments, uint32_t a, uint32_t b)
+{
+    uint32_t head, *link = &head;
+    while (a && b) {
+        if (segments[a].start > segments[b].start)
+            SWAP(a, b);
+        *link = a;
+        link = &segments[a].next;
+        a = *link;
+    }
+    *link = a ? a : b;
+    return head;
+}
+
+static uint32_t find_leader(uint32_t *leaders, uint32_t reg)
+{
+    while (leaders[reg] != reg)
+        reg = leaders[reg] = leaders[leaders[reg]];
+    return reg;
+}
+
+static void coalesce(const MProgram *program, Webs *webs, uint32_t a, uint32_t b, bool spilling)
+{
+    a = find_leader(webs->leaders, a);
+    b = find_leader(webs->leaders, b);
+    const VReg *vregs = program->vregs.items;
+    if (vregs[a].size < vregs[b].size ||
+        (vregs[a].size == vregs[b].size && webs->fixed[b - vregs[b].index] != REG_NULL))
+        SWAP(a, b);
+    VReg wide = vregs[a], narrow = vregs[b];
+    int offset = wide.index - narrow.index;
+    uint32_t into = a - narrow.index, from = b - narrow.index;
+    if (a - wide.index == from || wide.bank != narrow.bank || ((wide.flags | narrow.flags) & VREG_RESERVED) ||
+        (spilling && ((wide.flags | narrow.flags) & VREG_PINNED)) || webs->fixed[from] != REG_NULL || offset < 0 ||
+        offset + narrow.size > wide.size || (unsigned)offset % tuple_alignment(narrow.bank, narrow.size))
+        return;
+    for (unsigned i = 0; i < narrow.size; i++)
+        if (interfere(webs->segments.items, webs->ranges[into + i], webs->ranges[from + i]))
+            return;
+    for (unsigned i = 0; i < narrow.size; i++) {
+        webs->ranges[into + i] = merge_ranges(webs->segments.items, webs->ranges[into + i], webs->ranges[from + i]);
+        webs->ranges[from + i] = 0;
+        webs->leaders[from + i] = into + i;
+    }
+}
+
+Webs build_webs(const MProgram *program, const Liveness *liveness, bool spilling)
+{
+    Arena *arena = program->arena;
+    uint32_t count = program->vregs.count;
+    RangeBuilder b = {.program = program,
+                      .webs = {.ranges = ARENA_ZEROED(arena, uint32_t, count),
+                               .leaders = ARENA_ARRAY(arena, uint32_t, count),
+                               .partners = ARENA_ZEROED(arena, uint32_t, count),
+                               .fixed = ARENA_ARRAY(arena, Reg, count)},
+                      .defined_in = ARENA_ZEROED(arena, uint32_t, count)};
+    Webs *webs = &b.webs;
+    VECTOR_RESERVE(arena, webs->segments, count + program->insts.count / 2);
+    webs->segments.items[webs->segments.count++] = (Segment){.start = UINT32_MAX};
+    for (uint32_t reg = FIRST_VIRTUAL; reg < count; reg++) {
+        webs->leaders[reg] = reg;
+        webs->fixed[reg] = REG_NULL;
+    }
+    for (uint32_t i = 0; i < program->launch_values.count; i++)
+        webs->fixed[operand_reg(program->launch_values.items[i].regs)] = program->launch_values.items[i].physical;
+
+    for (uint32_t block = program->blocks.count; block-- > 0;)
+        if (program->blocks.items[block].count)
+            add_block(&b, liveness, block);
+    add_reservations(&b);
+
+    for (uint32_t i = 0; i < b.copies.count; i++) {
+        const MInst *copy = &program->insts.items[b.copies.items[i]];
+        coalesce(program, webs, operand_reg(copy->dst[0]), operand_reg(copy->src[0]), spilling);
+    }
+    for (uint32_t reg = FIRST_VIRTUAL; reg < count; reg++)
+        webs->leaders[reg] = find_leader(webs->leaders, reg);
+    return b.webs;
+}
