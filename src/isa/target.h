@@ -33,6 +33,7 @@ typedef enum Feature {
     FEATURE_EARLY_VGPR_RELEASE = 1 << 20,  /* a message frees the VGPRs while stores are in flight */
     FEATURE_IEEE_MODE_BITS = 1 << 21,      /* RSRC1 has the DX10 clamp and IEEE bits */
     FEATURE_ORDERED_LOAD_WRITES = 1 << 22, /* loads of one kind write their registers in order */
+    FEATURE_LAUNCH_PREFETCH = 1 << 23,     /* RSRC3 says how much code to fetch at launch */
 
     ERRATUM_MAD64_OVERLAP = 1 << 24,       /* v_mad_u64_u32's destination must not overlap a source */
     ERRATUM_USER_SGPR_INIT = 1 << 25,      /* wave32 needs 16 user and system SGPRs at launch */

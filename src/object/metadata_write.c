@@ -1,0 +1,133 @@
+/* The metadata that HIP and OpenCL read, as MessagePack. The caller has made room: see metadata_size_bound. */
+#include "object/notes.h"
+
+#include "support/bits.h"
+
+typedef struct Packer {
+    uint8_t *next;
+} Packer;
+
+static inline void pack_bytes(Packer *packer, const void *bytes, size_t size)
+{
+    memcpy(packer->next, bytes, size);
+    packer->next += size;
+}
+
+/* Small values are added to `short_tag`. The rest follow `long_tag`, in 32 bits. */
+static inline void pack_tagged(Packer *packer, uint32_t value, uint8_t short_tag, uint32_t short_end, uint8_t long_tag)
+{
+    *packer->next++ = value < short_end ? (uint8_t)(short_tag + value) : long_tag;
+    if (value >= short_end)
+        pack_bytes(packer, &(uint32_t){__builtin_bswap32(value)}, sizeof value);
+}
+
+static inline void pack_number(Packer *packer, uint32_t value)
+{
+    pack_tagged(packer, value, 0x00, 128, 0xce);
+}
+
+static inline void pack_map(Packer *packer, uint32_t pairs)
+{
+    pack_tagged(packer, pairs, 0x80, 16, 0xdf);
+}
+
+static inline void pack_array(Packer *packer, uint32_t items)
+{
+    pack_tagged(packer, items, 0x90, 16, 0xdd);
+}
+
+static inline void pack_joined(Packer *packer, const char *head, const char *tail)
+{
+    size_t head_size = strlen(head), tail_size = strlen(tail);
+    pack_tagged(packer, (uint32_t)(head_size + tail_size), 0xa0, 32, 0xdb);
+    pack_bytes(packer, head, head_size);
+    pack_bytes(packer, tail, tail_size);
+}
+
+/* A macro, so that a constant's length is known while compiling. */
+#define PACK_CONSTANT(packer, text) \
+    (pack_tagged(packer, sizeof(text) - 1, 0xa0, 32, 0xdb), pack_bytes(packer, text, sizeof(text) - 1))
+#define PACK_NUMBER_ENTRY(packer, key, value) (PACK_CONSTANT(packer, key), pack_number(packer, value))
+
+static void pack_field(Packer *packer, uint32_t offset, uint32_t size, bool is_pointer)
+{
+    pack_map(packer, is_pointer ? 4 : 3);
+    PACK_NUMBER_ENTRY(packer, ".offset", offset);
+    PACK_NUMBER_ENTRY(packer, ".size", size);
+    PACK_CONSTANT(packer, ".value_kind");
+    if (is_pointer) {
+        PACK_CONSTANT(packer, "global_buffer");
+        PACK_CONSTANT(packer, ".address_space");
+        PACK_CONSTANT(packer, "global");
+    } else {
+        PACK_CONSTANT(packer, "by_value");
+    }
+}
+
+/* A buffer's descriptor is three fields, so that a runtime sees its pointer as one. */
+static void pack_arguments(Packer *packer, const ws_shader *shader)
+{
+    uint32_t fields = 0;
+    for (size_t i = 0; i < shader->argument_count; i++)
+        fields += shader->arguments[i].kind == WS_ARGUMENT_BUFFER ? 3 : 1;
+    pack_array(packer, fields);
+    for (size_t i = 0; i < shader->argument_count; i++) {
+        const ws_argument *argument = &shader->arguments[i];
+        if (argument->kind == WS_ARGUMENT_BUFFER) {
+            pack_field(packer, argument->offset, 8, true);
+            pack_field(packer, argument->offset + 8, 4, false);
+            pack_field(packer, argument->offset + 12, 4, false);
+        } else {
+            pack_field(packer, argument->offset, argument->size, argument->kind == WS_ARGUMENT_BUFFER_TABLE);
+        }
+    }
+}
+
+static void pack_kernel(Packer *packer, const ws_shader *shader)
+{
+    const ws_statistics *statistics = &shader->statistics;
+    const uint32_t *group = shader->workgroup_size;
+    pack_map(packer, 14);
+    PACK_CONSTANT(packer, ".name");
+    pack_joined(packer, shader->entry, "");
+    PACK_CONSTANT(packer, ".symbol");
+    pack_joined(packer, shader->entry, ".kd");
+    PACK_NUMBER_ENTRY(packer, ".kernarg_segment_size", shader->argument_bytes);
+    PACK_NUMBER_ENTRY(packer, ".kernarg_segment_align", 16);
+    PACK_NUMBER_ENTRY(packer, ".group_segment_fixed_size", statistics->lds_bytes);
+    PACK_NUMBER_ENTRY(packer, ".private_segment_fixed_size", statistics->scratch_bytes);
+    PACK_NUMBER_ENTRY(packer, ".wavefront_size", shader->wave_size);
+    PACK_NUMBER_ENTRY(packer, ".sgpr_count", statistics->sgprs);
+    PACK_NUMBER_ENTRY(packer, ".vgpr_count", statistics->vgprs);
+    PACK_NUMBER_ENTRY(packer, ".sgpr_spill_count", statistics->spilled_sgprs);
+    PACK_NUMBER_ENTRY(packer, ".vgpr_spill_count", statistics->spilled_vgprs);
+    PACK_NUMBER_ENTRY(packer, ".max_flat_workgroup_size", group[0] * group[1] * group[2]);
+    PACK_CONSTANT(packer, ".reqd_workgroup_size");
+    pack_array(packer, 3);
+    for (unsigned axis = 0; axis < 3; axis++)
+        pack_number(packer, group[axis]);
+    PACK_CONSTANT(packer, ".args");
+    pack_arguments(packer, shader);
+}
+
+size_t metadata_size_bound(const ObjectInput *input)
+{
+    enum { FIXED_BYTES = 512, ARGUMENT_BYTES = 192 };
+    return FIXED_BYTES + 2 * strlen(input->shader->entry) + ARGUMENT_BYTES * input->shader->argument_count;
+}
+
+uint8_t *metadata_write(uint8_t *out, const ObjectInput *input)
+{
+    Packer packer = {out};
+    pack_map(&packer, 3);
+    PACK_CONSTANT(&packer, "amdhsa.version");
+    pack_array(&packer, 2);
+    pack_number(&packer, 1);
+    pack_number(&packer, 2);
+    PACK_CONSTANT(&packer, "amdhsa.target");
+    pack_joined(&packer, "amdgcn-amd-amdhsa--", input->target->name);
+    PACK_CONSTANT(&packer, "amdhsa.kernels");
+    pack_array(&packer, 1);
+    pack_kernel(&packer, input->shader);
+    return packer.next;
+}

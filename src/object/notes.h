@@ -1,0 +1,31 @@
+/* The two notes of a code object: the runtime's metadata, and our own list of arguments. */
+#pragma once
+
+#include "object/object.h"
+
+enum { ELF_OSABI_AMDHSA = 64, ELF_ABI_VERSION_5 = 3, ELF_MACHINE_AMDGPU = 224 };
+
+#define METADATA_NOTE_NAME "AMDGPU"
+#define ARGUMENTS_NOTE_NAME "wavesmith"
+enum { METADATA_NOTE_TYPE = 32, ARGUMENTS_NOTE_TYPE = 0x100, ARGUMENTS_NOTE_VERSION = 1 };
+
+/* The arguments note is its version, then one of these per argument. */
+typedef struct StoredArgument {
+    uint32_t kind, offset, size, set, binding, count, written;
+} StoredArgument;
+
+/* No less than metadata_write needs. */
+size_t metadata_size_bound(const ObjectInput *input);
+
+/* Writes the MessagePack metadata, and returns its end. */
+uint8_t *metadata_write(uint8_t *out, const ObjectInput *input);
+
+/* A kernel as far as the metadata tells it, with the symbol of its descriptor. */
+typedef struct ListedKernel {
+    Kernel kernel;
+    const char *symbol;
+} ListedKernel;
+
+typedef VECTOR(ListedKernel) ListedKernels;
+
+void metadata_read(Arena *arena, const uint8_t *bytes, size_t size, ListedKernels *kernels);

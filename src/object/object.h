@@ -1,0 +1,110 @@
+/* AMDHSA code objects, version 5: writing ours, and loading anybody's. docs/abi.md describes the format. */
+#pragma once
+
+#include "isa/launch.h"
+
+/* What the hardware reads to launch a kernel. */
+typedef struct KernelDescriptor {
+    uint32_t lds_bytes;     /* per workgroup */
+    uint32_t scratch_bytes; /* per lane */
+    uint32_t argument_bytes;
+    uint32_t reserved0;
+    int64_t entry_offset; /* from the descriptor */
+    uint32_t reserved1[5];
+    uint32_t rsrc3, rsrc1, rsrc2;
+    uint16_t properties; /* KernelProperty bits */
+    uint16_t reserved2[3];
+} KernelDescriptor;
+
+_Static_assert(sizeof(KernelDescriptor) == 64, "the hardware's layout");
+
+/* The first seven each ask for user SGPRs, in this order. */
+typedef enum KernelProperty {
+    KERNEL_SCRATCH_BUFFER = 1 << 0,
+    KERNEL_DISPATCH_POINTER = 1 << 1,
+    KERNEL_QUEUE_POINTER = 1 << 2,
+    KERNEL_ARGUMENT_POINTER = 1 << 3,
+    KERNEL_DISPATCH_ID = 1 << 4,
+    KERNEL_SCRATCH_BASE = 1 << 5,
+    KERNEL_SCRATCH_SIZE = 1 << 6,
+    KERNEL_WAVE32 = 1 << 10,
+} KernelProperty;
+
+/* ---- Writing ---- */
+
+/* The low byte of the MODE register. With neither rounding flag, results round to nearest even. */
+typedef enum FloatMode {
+    FLOAT_MODE_TRUNCATE_32 = 0x03,
+    FLOAT_MODE_TRUNCATE_16_64 = 0x0c,
+    FLOAT_MODE_DENORMALS_32 = 0x30,
+    FLOAT_MODE_DENORMALS_16_64 = 0xc0,
+} FloatMode;
+
+typedef struct ObjectInput {
+    const Target *target;
+    /* Supplies entry, wave_size, workgroup_size, the arguments, and of the statistics code_bytes, vgprs, sgprs, the
+     * spill counts, lds_bytes and scratch_bytes. */
+    const ws_shader *shader;
+    const uint32_t *code;
+    uint32_t padded_code_bytes;
+    const void *constants;
+    uint32_t constant_bytes;
+    LaunchUses uses;
+    uint8_t float_mode; /* FloatMode bits */
+    bool wgp_mode;
+    bool uses_images;
+} ObjectInput;
+
+/* Where constant data of this size will lie, counted from the first instruction. */
+int32_t object_constants_offset(uint32_t constant_bytes);
+
+/* Returns the file, in the arena. */
+const void *object_write(Arena *arena, const ObjectInput *input, size_t *size);
+
+/* ---- Reading ---- */
+
+/* An entry of the metadata's `.args`. */
+typedef struct KernelField {
+    uint32_t offset, size;
+    const char *value_kind; /* "global_buffer", "by_value", "hidden_block_count_x", ... */
+} KernelField;
+
+/* Addresses count from the start of CodeObject.image. */
+typedef struct Kernel {
+    const char *name;
+    uint64_t descriptor_address, entry_address;
+    KernelDescriptor descriptor;
+    uint32_t wave_size;
+    uint32_t workgroup_size[3]; /* zeros when the kernel requires none */
+    uint32_t argument_bytes;    /* every field and argument lies within them */
+    const KernelField *fields;
+    uint32_t field_count;
+    const ws_argument *arguments; /* NULL unless wavesmith wrote the object */
+    uint32_t argument_count;
+} Kernel;
+
+/* The 64-bit word at `address` is to hold the image's own address plus `addend`. */
+typedef struct Relocation {
+    uint64_t address, addend;
+} Relocation;
+
+typedef struct CodeObject {
+    const Target *target;
+    uint8_t *image; /* the loadable segments, each at its address */
+    size_t image_bytes;
+    uint64_t text_address, text_bytes;
+    const Kernel *kernels;
+    uint32_t kernel_count;
+    const Relocation *relocations;
+    uint32_t relocation_count;
+} CodeObject;
+
+/* Whether a file starts as an ELF file does. */
+bool object_is_elf(const void *file, size_t size);
+
+/* Everything in the result is in the arena, and in bounds. Fails the arena on a file that is not a sound code object.
+ */
+CodeObject object_read(Arena *arena, const void *file, size_t size);
+
+/* Fits `image` for being mapped at `base`, a multiple of 4096. */
+void object_relocate(const CodeObject *object, uint64_t base);

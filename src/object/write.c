@@ -1,0 +1,310 @@
+/* Writes a code object in one pass, in the order of the sections below.
+ *
+ * Addresses equal file offsets, plus a page for each further segment. .rodata ends where .text begins, so the distance
+ * from the code to its constants is known before either is written. */
+#include <elf.h>
+
+#include "object/notes.h"
+#include "support/bits.h"
+
+enum { PAGE_BYTES = 4096, CODE_ALIGNMENT = 256 };
+
+typedef enum Section {
+    NO_SECTION,
+    NOTE,
+    DYNSYM,
+    HASH,
+    DYNSTR,
+    RODATA,
+    TEXT,
+    DYNAMIC,
+    SYMTAB,
+    SHSTRTAB,
+    SECTION_COUNT
+} Section;
+enum { SEGMENT_COUNT = 5, SYMBOL_COUNT = 3 };
+
+static const struct {
+    char name[12];
+    uint32_t type, flags, link, info, alignment, entry_size, segment;
+} section_kinds[SECTION_COUNT] = {
+    [NOTE] = {".note", SHT_NOTE, SHF_ALLOC, 0, 0, 4, 0, 0},
+    [DYNSYM] = {".dynsym", SHT_DYNSYM, SHF_ALLOC, DYNSTR, 1, 8, sizeof(Elf64_Sym), 0},
+    [HASH] = {".hash", SHT_HASH, SHF_ALLOC, DYNSYM, 0, 4, 4, 0},
+    [DYNSTR] = {".dynstr", SHT_STRTAB, SHF_ALLOC, 0, 0, 1, 0, 0},
+    [RODATA] = {".rodata", SHT_PROGBITS, SHF_ALLOC, 0, 0, CODE_ALIGNMENT, 0, 0},
+    [TEXT] = {".text", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, 0, 0, CODE_ALIGNMENT, 0, 1},
+    [DYNAMIC] = {".dynamic", SHT_DYNAMIC, SHF_ALLOC | SHF_WRITE, DYNSTR, 0, 8, sizeof(Elf64_Dyn), 2},
+    [SYMTAB] = {".symtab", SHT_SYMTAB, 0, DYNSTR, 1, 8, sizeof(Elf64_Sym), 0},
+    [SHSTRTAB] = {".shstrtab", SHT_STRTAB, 0, 0, 0, 1, 0, 0},
+};
+
+typedef struct Writer {
+    uint8_t *file;
+    uint32_t size;
+    Elf64_Shdr sections[SECTION_COUNT];
+} Writer;
+
+static void append(Writer *writer, const void *bytes, size_t size)
+{
+    memcpy(writer->file + writer->size, bytes, size);
+    writer->size += (uint32_t)size;
+}
+
+static void append_zeros(Writer *writer, size_t size)
+{
+    memset(writer->file + writer->size, 0, size);
+    writer->size += (uint32_t)size;
+}
+
+static void align(Writer *writer, uint32_t alignment)
+{
+    append_zeros(writer, -writer->size & (alignment - 1));
+}
+
+static void begin_section(Writer *writer, Section section)
+{
+    const __typeof__(*section_kinds) *kind = &section_kinds[section];
+    align(writer, kind->alignment);
+    writer->sections[section] = (Elf64_Shdr){
+        .sh_name = section * sizeof kind->name,
+        .sh_type = kind->type,
+        .sh_flags = kind->flags,
+        .sh_addr = kind->flags & SHF_ALLOC ? writer->size + kind->segment * PAGE_BYTES : 0,
+        .sh_offset = writer->size,
+        .sh_link = kind->link,
+        .sh_info = kind->info,
+        .sh_addralign = kind->alignment,
+        .sh_entsize = kind->entry_size,
+    };
+}
+
+static void end_section(Writer *writer, Section section)
+{
+    writer->sections[section].sh_size = writer->size - writer->sections[section].sh_offset;
+}
+
+static void write_section(Writer *writer, Section section, const void *bytes, size_t size)
+{
+    begin_section(writer, section);
+    append(writer, bytes, size);
+    end_section(writer, section);
+}
+
+/* ---- The kernel descriptor ---- */
+
+static uint32_t program_rsrc1(const ObjectInput *input)
+{
+    enum { FLOAT_MODE_SHIFT = 12, DX10_CLAMP = 1 << 21, WGP_MODE = 1 << 29, MEMORY_ORDERED = 1 << 30 };
+    const ws_shader *shader = input->shader;
+    uint32_t vgpr_blocks = (MAX(shader->statistics.vgprs, 1) - 1) / (shader->wave_size == 32 ? 8 : 4);
+    return vgpr_blocks | (uint32_t)input->float_mode << FLOAT_MODE_SHIFT | MEMORY_ORDERED |
+           (target_has(input->target, FEATURE_IEEE_MODE_BITS) ? DX10_CLAMP : 0) | (input->wgp_mode ? WGP_MODE : 0);
+}
+
+/* The command processor adds the LDS size. */
+static uint32_t program_rsrc2(LaunchUses uses, unsigned user_sgprs)
+{
+    return uses.scratch | user_sgprs << 1 | uses.group_id[0] << 7 | uses.group_id[1] << 8 | uses.group_id[2] << 9 |
+           uses.group_info << 10 | (unsigned)uses.last_local_axis << 11;
+}
+
+static uint32_t program_rsrc3(const ObjectInput *input)
+{
+    enum { PREFETCH_SHIFT = 4, PREFETCH_UNIT = 128, MAX_PREFETCH = 63 };
+    if (!target_has(input->target, FEATURE_LAUNCH_PREFETCH))
+        return 0;
+    uint32_t prefetch = MIN(divide_up(input->shader->statistics.code_bytes, PREFETCH_UNIT), MAX_PREFETCH);
+    return prefetch << PREFETCH_SHIFT | (uint32_t)input->uses_images << 31;
+}
+
+static KernelDescriptor kernel_descriptor(const ObjectInput *input)
+{
+    const ws_shader *shader = input->shader;
+    LaunchSgprs sgprs = launch_sgprs(input->target, shader->wave_size, input->uses);
+    return (KernelDescriptor){
+        .lds_bytes = shader->statistics.lds_bytes,
+        .scratch_bytes = shader->statistics.scratch_bytes,
+        .argument_bytes = shader->argument_bytes,
+        .entry_offset = (int64_t)sizeof(KernelDescriptor) - object_constants_offset(input->constant_bytes),
+        .rsrc1 = program_rsrc1(input),
+        .rsrc2 = program_rsrc2(input->uses, sgprs.user_count),
+        .rsrc3 = program_rsrc3(input),
+        .properties = KERNEL_ARGUMENT_POINTER | (sgprs.scratch_base != REG_NULL ? KERNEL_SCRATCH_BASE : 0) |
+                      (shader->wave_size == 32 ? KERNEL_WAVE32 : 0),
+    };
+}
+
+int32_t object_constants_offset(uint32_t constant_bytes)
+{
+    uint32_t rodata_bytes = round_up(sizeof(KernelDescriptor) + constant_bytes, CODE_ALIGNMENT);
+    return (int32_t)sizeof(KernelDescriptor) - (int32_t)(rodata_bytes + PAGE_BYTES);
+}
+
+/* ---- Sections ---- */
+
+/* Returns where the note starts, for end_note. */
+static uint32_t begin_note(Writer *writer, const char *name, uint32_t type)
+{
+    Elf64_Nhdr header = {.n_namesz = (uint32_t)strlen(name) + 1, .n_type = type};
+    uint32_t start = writer->size;
+    append(writer, &header, sizeof header);
+    append(writer, name, header.n_namesz);
+    align(writer, 4);
+    return start;
+}
+
+static void end_note(Writer *writer, uint32_t start)
+{
+    Elf64_Nhdr header;
+    memcpy(&header, writer->file + start, sizeof header);
+    header.n_descsz = writer->size - start - (uint32_t)sizeof header - round_up(header.n_namesz, 4);
+    memcpy(writer->file + start, &header, sizeof header);
+    align(writer, 4);
+}
+
+static void write_notes(Writer *writer, const ObjectInput *input)
+{
+    begin_section(writer, NOTE);
+    uint32_t note = begin_note(writer, METADATA_NOTE_NAME, METADATA_NOTE_TYPE);
+    writer->size = (uint32_t)(metadata_write(writer->file + writer->size, input) - writer->file);
+    end_note(writer, note);
+
+    note = begin_note(writer, ARGUMENTS_NOTE_NAME, ARGUMENTS_NOTE_TYPE);
+    append(writer, &(uint32_t){ARGUMENTS_NOTE_VERSION}, sizeof(uint32_t));
+    for (size_t i = 0; i < input->shader->argument_count; i++) {
+        const ws_argument *a = &input->shader->arguments[i];
+        StoredArgument stored = {a->kind, a->offset, a->size, a->set, a->binding, a->count, a->written};
+        append(writer, &stored, sizeof stored);
+    }
+    end_note(writer, note);
+    end_section(writer, NOTE);
+}
+
+static void write_symbol_names(Writer *writer, const char *name, size_t length)
+{
+    begin_section(writer, DYNSTR);
+    append_zeros(writer, 1);
+    append(writer, name, length + 1);
+    append(writer, name, length);
+    append(writer, ".kd", sizeof ".kd");
+    end_section(writer, DYNSTR);
+}
+
+static void write_rodata(Writer *writer, const ObjectInput *input)
+{
+    KernelDescriptor descriptor = kernel_descriptor(input);
+    begin_section(writer, RODATA);
+    append(writer, &descriptor, sizeof descriptor);
+    if (input->constant_bytes)
+        append(writer, input->constants, input->constant_bytes);
+    end_section(writer, RODATA);
+}
+
+static void write_dynamic(Writer *writer)
+{
+    const Elf64_Shdr *sections = writer->sections;
+    Elf64_Dyn entries[] = {
+        {DT_SYMTAB, {sections[DYNSYM].sh_addr}}, {DT_SYMENT, {sizeof(Elf64_Sym)}},
+        {DT_STRTAB, {sections[DYNSTR].sh_addr}}, {DT_STRSZ, {sections[DYNSTR].sh_size}},
+        {DT_HASH, {sections[HASH].sh_addr}},     {DT_NULL, {0}},
+    };
+    write_section(writer, DYNAMIC, entries, sizeof entries);
+}
+
+/* Fills .dynsym, for which there is room already, and writes the same as .symtab. */
+static void write_symbols(Writer *writer, const ObjectInput *input, size_t name_length)
+{
+    Elf64_Sym symbols[SYMBOL_COUNT] = {
+        {0},
+        {1, ELF64_ST_INFO(STB_GLOBAL, STT_FUNC), STV_PROTECTED, TEXT, writer->sections[TEXT].sh_addr,
+         input->shader->statistics.code_bytes},
+        {(uint32_t)name_length + 2, ELF64_ST_INFO(STB_GLOBAL, STT_OBJECT), STV_PROTECTED, RODATA,
+         writer->sections[RODATA].sh_addr, sizeof(KernelDescriptor)},
+    };
+    memcpy(writer->file + writer->sections[DYNSYM].sh_offset, symbols, sizeof symbols);
+    write_section(writer, SYMTAB, symbols, sizeof symbols);
+}
+
+static void write_section_names(Writer *writer)
+{
+    begin_section(writer, SHSTRTAB);
+    for (unsigned i = 0; i < SECTION_COUNT; i++)
+        append(writer, section_kinds[i].name, sizeof section_kinds[i].name);
+    end_section(writer, SHSTRTAB);
+}
+
+static Elf64_Phdr segment(uint32_t type, uint32_t flags, const Elf64_Shdr *first, const Elf64_Shdr *last)
+{
+    uint64_t size = last->sh_offset + last->sh_size - first->sh_offset;
+    return (Elf64_Phdr){type,
+                        flags,
+                        first->sh_offset,
+                        first->sh_addr,
+                        first->sh_addr,
+                        size,
+                        size,
+                        type == PT_LOAD ? PAGE_BYTES : first->sh_addralign};
+}
+
+static void write_headers(Writer *writer, const Target *target)
+{
+    const Elf64_Shdr *sections = writer->sections;
+    align(writer, 8);
+    Elf64_Ehdr header = {
+        .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT, ELF_OSABI_AMDHSA,
+                    ELF_ABI_VERSION_5},
+        .e_type = ET_DYN,
+        .e_machine = ELF_MACHINE_AMDGPU,
+        .e_version = EV_CURRENT,
+        .e_phoff = sizeof header,
+        .e_shoff = writer->size,
+        .e_flags = target->elf_flags,
+        .e_ehsize = sizeof header,
+        .e_phentsize = sizeof(Elf64_Phdr),
+        .e_phnum = SEGMENT_COUNT,
+        .e_shentsize = sizeof(Elf64_Shdr),
+        .e_shnum = SECTION_COUNT,
+        .e_shstrndx = SHSTRTAB,
+    };
+    Elf64_Phdr segments[SEGMENT_COUNT] = {
+        segment(PT_LOAD, PF_R, &sections[NO_SECTION], &sections[RODATA]),
+        segment(PT_LOAD, PF_R | PF_X, &sections[TEXT], &sections[TEXT]),
+        segment(PT_LOAD, PF_R | PF_W, &sections[DYNAMIC], &sections[DYNAMIC]),
+        segment(PT_DYNAMIC, PF_R | PF_W, &sections[DYNAMIC], &sections[DYNAMIC]),
+        segment(PT_NOTE, PF_R, &sections[NOTE], &sections[NOTE]),
+    };
+    append(writer, sections, sizeof writer->sections);
+    memcpy(writer->file, &header, sizeof header);
+    memcpy(writer->file + sizeof header, segments, sizeof segments);
+}
+
+const void *object_write(Arena *arena, const ObjectInput *input, size_t *size)
+{
+    enum { FIXED_BYTES = 2560 }; /* headers, tables and alignment */
+    /* One bucket, whose chain holds both symbols. */
+    static const uint32_t hash_table[] = {1, SYMBOL_COUNT, 2, 0, 0, 1};
+    const ws_shader *shader = input->shader;
+    size_t name_length = strlen(shader->entry);
+    size_t bound = FIXED_BYTES + metadata_size_bound(input) + shader->argument_count * sizeof(StoredArgument) +
+                   2 * name_length + input->constant_bytes + input->padded_code_bytes;
+    if (bound > INT32_MAX)
+        arena_fail(arena, WS_ERROR_LIMIT, "the code object would be larger than 2 GiB");
+
+    Writer writer;
+    writer.file = arena_alloc(arena, bound);
+    writer.size = sizeof(Elf64_Ehdr) + SEGMENT_COUNT * sizeof(Elf64_Phdr);
+    writer.sections[NO_SECTION] = (Elf64_Shdr){0};
+    write_notes(&writer, input);
+    write_section(&writer, DYNSYM, (Elf64_Sym[SYMBOL_COUNT]){0}, SYMBOL_COUNT * sizeof(Elf64_Sym));
+    write_section(&writer, HASH, hash_table, sizeof hash_table);
+    write_symbol_names(&writer, shader->entry, name_length);
+    write_rodata(&writer, input);
+    write_section(&writer, TEXT, input->code, input->padded_code_bytes);
+    write_dynamic(&writer);
+    write_symbols(&writer, input, name_length);
+    write_section_names(&writer);
+    write_headers(&writer, input->target);
+    *size = writer.size;
+    return writer.file;
+}

@@ -1,0 +1,1 @@
+wavesmith_test(object object.c)
