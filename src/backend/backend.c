@@ -83,18 +83,27 @@ static Allocation fit_registers(MProgram *program, const BackendOptions *options
 
 Allocated backend_run(const IrProgram *ir, const BackendOptions *options, ws_statistics *statistics)
 {
-    MProgram program = select_instructions(ir, options->target);
-    remove_dead_code(&program);
-    Allocation allocation = fit_registers(&program, options);
+    MProgram program;
+    Allocation allocation;
+    /* Where scratch takes launch registers, a spill means starting again with them. */
+    uint32_t own_scratch = ir->shader->scratch_bytes;
+    for (bool scratch = own_scratch;; scratch = true) {
+        ir->shader->scratch_bytes = own_scratch;
+        program = select_instructions(ir, options->target, scratch);
+        remove_dead_code(&program);
+        allocation = fit_registers(&program, options);
+        if (scratch || !ir->shader->scratch_bytes || target_has(options->target, FEATURE_HARDWARE_SCRATCH))
+            break;
+    }
+    program.launch.scratch |= ir->shader->scratch_bytes > 0;
     if (options->validate)
         check_allocation(&program, &allocation);
     Allocated result = {finish_program(&program, &allocation), program.launch};
 
-    const LaunchState *launch = &program.launch;
-    int32_t launch_sgprs =
-        launch->user_sgprs + launch->group_id[0] + launch->group_id[1] + launch->group_id[2] + launch->group_info;
-    statistics->vgprs = (uint32_t)MAX(allocation.used.regs[BANK_VECTOR], launch->local_id_axes);
-    statistics->sgprs = (uint32_t)MAX(allocation.used.regs[BANK_SCALAR], launch_sgprs);
+    int32_t launch_vgprs = target_has(options->target, FEATURE_PACKED_LOCAL_ID) ? 1 : program.launch.last_local_axis + 1;
+    statistics->vgprs = (uint32_t)MAX(allocation.used.regs[BANK_VECTOR], launch_vgprs);
+    statistics->sgprs = (uint32_t)MAX(allocation.used.regs[BANK_SCALAR],
+                                      launch_sgprs(options->target, ir->shader->wave_size, program.launch).count);
     statistics->spilled_vgprs = (uint32_t)allocation.spilled.regs[BANK_VECTOR];
     statistics->spilled_sgprs = (uint32_t)allocation.spilled.regs[BANK_SCALAR];
     statistics->lds_bytes = ir->shader->shared_bytes;

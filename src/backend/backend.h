@@ -12,7 +12,7 @@ typedef struct BackendOptions {
 
 typedef struct Allocated {
     EmitInput code;
-    LaunchState launch;
+    LaunchUses launch;
 } Allocated;
 
 /* Sets the register, memory and occupancy figures of `statistics`. */

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "ir/ir.h"
-#include "isa/isa.h"
+#include "isa/launch.h"
 
 /* A first register and a size in dwords; 0 is no operand. Below FIRST_VIRTUAL the register is a Reg. */
 typedef uint32_t Operand;
@@ -110,13 +110,6 @@ typedef struct MBlock {
     uint32_t loop_depth;
 } MBlock;
 
-/* Which optional values the shader asks the hardware for. The argument pointer is always in s[0:1]. */
-typedef struct LaunchState {
-    bool group_id[3], group_info;
-    uint8_t local_id_axes;
-    uint8_t user_sgprs;
-} LaunchState;
-
 typedef struct MProgram {
     Arena *arena;
     Isa isa;
@@ -126,7 +119,7 @@ typedef struct MProgram {
     VECTOR(VReg) vregs; /* indexed by register; the first FIRST_VIRTUAL are not set */
     VECTOR(Reservation) reservations;
     VECTOR(LaunchValue) launch_values;
-    LaunchState launch;
+    LaunchUses launch;
 } MProgram;
 
 Operand mir_new_tuple(MProgram *program, Bank bank, unsigned dwords, uint8_t flags);

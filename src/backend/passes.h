@@ -4,7 +4,8 @@
 #include "backend/emit/emit.h"
 #include "backend/mir.h"
 
-MProgram select_instructions(const IrProgram *ir, const Target *target);
+/* With `scratch`, the program sets scratch memory up where the hardware does not. */
+MProgram select_instructions(const IrProgram *ir, const Target *target, bool scratch);
 
 /* Selection leaves behind what its patterns absorbed. Also sets VREG_REDEFINED. */
 void remove_dead_code(MProgram *program);

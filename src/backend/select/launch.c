@@ -1,7 +1,7 @@
 /* The values that the hardware puts in registers when it starts a compute wave. */
 #include "backend/select/select.h"
 
-enum { ARGUMENT_POINTER_SGPRS = 2, INITIALISED_SGPRS = 16, LOCAL_ID_BITS = 10, WAVE_ID_BITS = 5 };
+enum { LOCAL_ID_BITS = 10, WAVE_ID_BITS = 5 };
 enum { TTMP_GROUP_YZ = REG_TTMP0 + 7, TTMP_GROUP_INFO = REG_TTMP0 + 8, TTMP_GROUP_X = REG_TTMP0 + 9 };
 
 static Operand launch_value(Selector *s, Bank bank, Reg physical, unsigned dwords)
@@ -12,33 +12,41 @@ static Operand launch_value(Selector *s, Bank bank, Reg physical, unsigned dword
     return regs;
 }
 
-static void define_group_values(Selector *s, LaunchState *launch)
+static void set_up_scratch(Selector *s, Operand base, Operand wave_offset)
 {
-    unsigned system_sgprs = 0;
-    for (IrInput input = IR_GROUP_ID_X; input <= IR_WAVE_ID; input++) {
-        *(input == IR_WAVE_ID ? &launch->group_info : &launch->group_id[input - IR_GROUP_ID_X]) = s->launch_regs[input];
-        system_sgprs += s->launch_regs[input];
-    }
-    launch->user_sgprs = ARGUMENT_POINTER_SGPRS;
-    if (target_has(s->target, FEATURE_GROUP_ID_IN_TTMP))
-        return;
-    if (target_has(s->target, ERRATUM_USER_SGPR_INIT) && s->mask_dwords == 1)
-        launch->user_sgprs = (uint8_t)(INITIALISED_SGPRS - system_sgprs);
-    Reg next = launch->user_sgprs;
-    for (IrInput input = IR_GROUP_ID_X; input <= IR_WAVE_ID; input++)
-        if (s->launch_regs[input])
-            s->launch_regs[input] = launch_value(s, BANK_SCALAR, next++, 1);
+    enum { HWREG_FLAT_SCRATCH = 20, HWREG_ALL_BITS = 31 << 11 };
+    Operand address = new_regs(s, BANK_SCALAR, 2);
+    emit_add64(s, address, (Source[2]){source_part(in(base), 0), source_part(in(base), 1)},
+               (Source[2]){in(wave_offset), constant(0)}, false);
+    for (int i = 0; i < 2; i++)
+        emit_salu(s, S_SETREG_B32, 0, source_part(in(address), i), NO_SOURCE)->imm = HWREG_ALL_BITS | (HWREG_FLAT_SCRATCH + i);
 }
 
-static void define_local_ids(Selector *s, LaunchState *launch)
+static void define_scalars(Selector *s, LaunchUses *launch)
+{
+    for (unsigned axis = 0; axis < 3; axis++)
+        launch->group_id[axis] = s->launch_regs[IR_GROUP_ID_X + axis];
+    launch->group_info = s->launch_regs[IR_WAVE_ID];
+    LaunchSgprs sgprs = launch_sgprs(s->target, s->ir->shader->wave_size, *launch);
+    s->launch_regs[IR_ARGUMENT_POINTER] = launch_value(s, BANK_SCALAR, sgprs.arguments, 2);
+    for (IrInput input = IR_GROUP_ID_X; input <= IR_WAVE_ID; input++) {
+        Reg reg = input == IR_WAVE_ID ? sgprs.group_info : sgprs.group_id[input - IR_GROUP_ID_X];
+        s->launch_regs[input] = reg == REG_NULL ? 0 : launch_value(s, BANK_SCALAR, reg, 1);
+    }
+    if (sgprs.scratch_base != REG_NULL) {
+        Operand base = launch_value(s, BANK_SCALAR, sgprs.scratch_base, 2);
+        set_up_scratch(s, base, launch_value(s, BANK_SCALAR, sgprs.scratch_offset, 1));
+    }
+}
+
+static void define_local_ids(Selector *s, LaunchUses *launch)
 {
     bool packed = target_has(s->target, FEATURE_PACKED_LOCAL_ID);
     Operand regs = 0;
-    launch->local_id_axes = 1;
     for (unsigned axis = 0; axis < 3; axis++) {
         if (!s->launch_regs[IR_LOCAL_ID_X + axis])
             continue;
-        launch->local_id_axes = (uint8_t)(axis + 1);
+        launch->last_local_axis = (uint8_t)axis;
         if (!packed || !regs)
             regs = launch_value(s, BANK_VECTOR, (Reg)(REG_V0 + (packed ? 0 : axis)), 1);
         s->launch_regs[IR_LOCAL_ID_X + axis] = regs;
@@ -47,8 +55,7 @@ static void define_local_ids(Selector *s, LaunchState *launch)
 
 void define_launch_state(Selector *s)
 {
-    s->launch_regs[IR_ARGUMENT_POINTER] = launch_value(s, BANK_SCALAR, 0, ARGUMENT_POINTER_SGPRS);
-    define_group_values(s, &s->out->launch);
+    define_scalars(s, &s->out->launch);
     define_local_ids(s, &s->out->launch);
 
     /* The copies can be spilled, where the launch registers cannot. They usually vanish. */

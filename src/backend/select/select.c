@@ -143,12 +143,13 @@ static Select *const selectors[IR_OP_COUNT] = {
     [IR_SCAN_EXCLUSIVE] = select_reduction,
 };
 
-MProgram select_instructions(const IrProgram *ir, const Target *target)
+MProgram select_instructions(const IrProgram *ir, const Target *target, bool scratch)
 {
     Arena *arena = ir->arena;
     MProgram out = {.arena = arena, .isa = isa_for(target, ir->shader->wave_size), .shader = ir->shader};
     VECTOR_RESERVE(arena, out.insts, ir->count + ir->count / 2 + 16);
     VECTOR_RESERVE(arena, out.vregs, FIRST_VIRTUAL + 2 * (size_t)ir->count);
+    out.launch.scratch = scratch;
     out.vregs.count = FIRST_VIRTUAL;
     Selector s = {.out = &out,
                   .ir = ir,

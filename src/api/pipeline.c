@@ -1,0 +1,112 @@
+/* The whole pipeline: read, optimise, select and allocate, emit, and wrap in a code object. */
+#include "api/pipeline.h"
+
+#include "backend/backend.h"
+#include "ir/text.h"
+#include "object/object.h"
+#include "spirv/spirv.h"
+
+enum { DEFAULT_WAVE_SIZE = 64 };
+
+const Target *pipeline_target(Arena *arena, const char *name)
+{
+    const Target *target = target_find(name);
+    if (target)
+        return target;
+    Text known = {.arena = arena};
+    for (size_t i = 0; i < target_count; i++)
+        text_printf(&known, "%s%s", i ? ", " : "", targets[i].name);
+    arena_fail(arena, WS_ERROR_OPTION, "unknown target '%.64s': the targets are %s", name, known.chars);
+}
+
+static bool validates(const ws_options *options)
+{
+#ifdef NDEBUG
+    return options->flags & WS_VALIDATE;
+#else
+    (void)options;
+    return true;
+#endif
+}
+
+static bool runs(const ws_options *options, const char *pass)
+{
+    return !(options->flags & WS_NO_OPTIMIZE) && !list_has(options->skip, pass);
+}
+
+OptOptions pipeline_opt_options(const Target *target, const ws_options *options)
+{
+    return (OptOptions){
+        .target = {target->buffer_offset.max, target->global_offset.max, target->lds_offset.max,
+                   target->scratch_offset.max, target->scalar_buffer_offset.max},
+        .optimize = !(options->flags & WS_NO_OPTIMIZE),
+        .validate = validates(options),
+        .skip = options->skip,
+    };
+}
+
+static uint8_t float_mode_bits(IrFloatMode mode)
+{
+    return (mode.toward_zero_32 ? FLOAT_MODE_TRUNCATE_32 : 0) | (mode.toward_zero_16_64 ? FLOAT_MODE_TRUNCATE_16_64 : 0) |
+           (mode.keep_denormals_32 ? FLOAT_MODE_DENORMALS_32 : 0) | (mode.keep_denormals_16_64 ? FLOAT_MODE_DENORMALS_16_64 : 0);
+}
+
+static ws_shader describe(const IrShader *shader)
+{
+    return (ws_shader){.entry = shader->entry,
+                       .wave_size = shader->wave_size,
+                       .workgroup_size = {shader->workgroup_size[0], shader->workgroup_size[1], shader->workgroup_size[2]},
+                       .arguments = shader->arguments.items,
+                       .argument_count = shader->arguments.count,
+                       .argument_bytes = shader->argument_bytes};
+}
+
+static const char *ir_text(const IrProgram *program)
+{
+    Text text = {.arena = program->arena};
+    ir_print(program, &text);
+    return text.chars;
+}
+
+ws_shader pipeline_from_ir(IrProgram program, const ws_options *options)
+{
+    Arena *arena = program.arena;
+    const Target *target = pipeline_target(arena, options->target);
+    OptOptions opt_options = pipeline_opt_options(target, options);
+    program = opt_run(program, &opt_options);
+
+    const IrShader *source = program.shader;
+    ws_shader shader = describe(source);
+    if (options->flags & WS_EMIT_IR)
+        shader.ir = ir_text(&program);
+
+    BackendOptions backend_options = {target, options->max_vgprs, options->max_sgprs, runs(options, "schedule"), validates(options)};
+    Allocated allocated = backend_run(&program, &backend_options, &shader.statistics);
+
+    allocated.code.flags |= (options->flags & WS_EMIT_ASSEMBLY ? EMIT_ASSEMBLY : 0) | (validates(options) ? EMIT_VALIDATE : 0) |
+                            (runs(options, "reorder") ? 0 : EMIT_NO_REORDER) | (runs(options, "hints") ? 0 : EMIT_NO_HINTS);
+    allocated.code.constants_offset = object_constants_offset(source->constants.count);
+    Emitted emitted = emit_program(arena, &allocated.code, &shader.statistics);
+    shader.assembly = emitted.assembly;
+
+    ObjectInput object = {.target = target,
+                          .shader = &shader,
+                          .code = emitted.words,
+                          .padded_code_bytes = emitted.padded_bytes,
+                          .constants = source->constants.items,
+                          .constant_bytes = source->constants.count,
+                          .uses = allocated.launch,
+                          .float_mode = float_mode_bits(source->float_mode)};
+    shader.elf = object_write(arena, &object, &shader.elf_size);
+    return shader;
+}
+
+ws_shader pipeline_from_spirv(Arena *arena, const void *spirv, size_t size, const ws_options *options)
+{
+    ws_options settled = *options;
+    if (!settled.wave_size)
+        settled.wave_size = DEFAULT_WAVE_SIZE;
+    if (settled.wave_size != 32 && settled.wave_size != 64)
+        arena_fail(arena, WS_ERROR_OPTION, "the wave size is %u, and must be 32 or 64", settled.wave_size);
+    return pipeline_from_ir(spirv_read(arena, spirv, size, &settled), &settled);
+}

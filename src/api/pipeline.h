@@ -1,0 +1,13 @@
+/* The compiler from end to end. A failure leaves through the arena. */
+#pragma once
+
+#include "ir/ir.h"
+#include "isa/target.h"
+#include "opt/opt.h"
+
+/* Fails on an unknown name, listing the known ones. */
+const Target *pipeline_target(Arena *arena, const char *name);
+OptOptions pipeline_opt_options(const Target *target, const ws_options *options);
+
+ws_shader pipeline_from_spirv(Arena *arena, const void *spirv, size_t size, const ws_options *options);
+ws_shader pipeline_from_ir(IrProgram program, const ws_options *options);

@@ -1,0 +1,53 @@
+/* The public functions. This is where a failure inside the compiler becomes a value. */
+#include "api/pipeline.h"
+
+struct ws_compiler {
+    Arena arena;
+};
+
+ws_compiler *ws_compiler_create(const ws_allocator *allocator)
+{
+    Arena arena;
+    arena_init(&arena, allocator);
+    ws_compiler *compiler = arena.allocator.allocate(arena.allocator.user, sizeof *compiler);
+    if (compiler)
+        arena_init(&compiler->arena, allocator);
+    return compiler;
+}
+
+void ws_compiler_destroy(ws_compiler *compiler)
+{
+    if (!compiler)
+        return;
+    ws_allocator allocator = compiler->arena.allocator;
+    arena_destroy(&compiler->arena);
+    allocator.release(allocator.user, compiler);
+}
+
+ws_status ws_compile(ws_compiler *compiler, const void *spirv, size_t size, const ws_options *options, ws_shader *shader)
+{
+    static const ws_options defaults;
+    arena_reset(&compiler->arena);
+    *shader = (ws_shader){0};
+    if (setjmp(compiler->arena.on_failure))
+        return compiler->arena.status;
+    *shader = pipeline_from_spirv(&compiler->arena, spirv, size, options ? options : &defaults);
+    return WS_OK;
+}
+
+const char *ws_error_message(const ws_compiler *compiler)
+{
+    return compiler->arena.message;
+}
+
+ws_status ws_buffer_descriptor(const char *target, uint64_t address, uint32_t size, uint32_t descriptor[4])
+{
+    const Target *found = target_find(target);
+    if (!found)
+        return WS_ERROR_OPTION;
+    descriptor[0] = (uint32_t)address;
+    descriptor[1] = (uint16_t)(address >> 32);
+    descriptor[2] = size;
+    descriptor[3] = found->raw_buffer_word3;
+    return WS_OK;
+}
