@@ -46,6 +46,7 @@ typedef enum IrFlag {
     IR_KEEP_NAN = 1 << 2,
     IR_KEEP_INF = 1 << 3,
     IR_KEEP_SIGNED_ZERO = 1 << 4,
+    IR_STRICT = IR_EXACT | IR_KEEP_NAN | IR_KEEP_INF | IR_KEEP_SIGNED_ZERO,
 
     /* Memory */
     IR_READ_ONLY = 1 << 1, /* the dispatch never writes what this loads */
