@@ -6,6 +6,9 @@
 /* In the order of the loads, stores and atomics of ops.def. */
 typedef enum Space { SPACE_BUFFER, SPACE_GLOBAL, SPACE_SHARED, SPACE_SCRATCH, SPACE_LOCAL } Space;
 
+/* A local up to this size never goes to scratch memory, however it is indexed. */
+enum { SMALL_LOCAL_BYTES = 256 };
+
 enum { ACCESS_BASE, ACCESS_OFFSET, ACCESS_DATA };
 
 static inline bool is_load(const IrNode *node)
@@ -26,6 +29,11 @@ static inline bool is_atomic(const IrNode *node)
 static inline bool is_access(const IrNode *node)
 {
     return node->op >= IR_LOAD_BUFFER && node->op <= IR_ATOMIC_SHARED;
+}
+
+static inline bool is_local_access(const IrNode *node)
+{
+    return node->op == IR_LOAD_LOCAL || node->op == IR_STORE_LOCAL;
 }
 
 static inline Space access_space(const IrNode *node)
@@ -53,6 +61,14 @@ static inline uint32_t known_alignment(const IrProgram *program, IrValue value)
 {
     return 1u << trailing_zeros((value ? ~program->facts[value].zeros : 0) | 1u << 15);
 }
+
+typedef struct Sum {
+    IrValue rest; /* may be absent */
+    uint64_t constant;
+} Sum;
+
+/* Whether a value is another plus a constant. Unless it may wrap, that must also hold in unbounded integers. */
+bool peel_constant(const IrProgram *program, IrValue value, bool may_wrap, Sum *sum);
 
 /* Whether the scalar unit can serve this load, if its imm fits. */
 bool suits_scalar_unit(const IrProgram *program, const IrNode *node);

@@ -116,7 +116,7 @@ static inline void mark_needs(Dead *d, IrValue value)
     if (node->op == IR_PHI)
         for (uint32_t i = 0; i < operands.count; i++)
             mark(d, d->regions.edges[node->arg[0] + i]);
-    else if (node->op == IR_IF || node->op == IR_BLOCK || node->op == IR_LOOP)
+    else if (opens_construct(node))
         mark_construct(d, value);
     else if (node->op == IR_BREAK)
         mark(d, node->imm);

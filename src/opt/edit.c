@@ -26,7 +26,8 @@ static void gather(Opt *opt, const IrValue *order, uint32_t count, const IrValue
     IrProgram to = from;
     allocate_nodes(&to, count + SPARE_NODES);
     to.count = count;
-    *opt = (Opt){.program = to, .options = opt->options, .uses = ARENA_ZEROED(to.arena, uint32_t, count)};
+    *opt = (Opt){.program = to, .options = opt->options, .unfolded = opt->unfolded};
+    opt->uses = ARENA_ZEROED(to.arena, uint32_t, count);
 
     uint32_t *uses = opt->uses, depth = 0;
     for (IrValue at = 0; at < count; at++) {
@@ -42,7 +43,7 @@ static void gather(Opt *opt, const IrValue *order, uint32_t count, const IrValue
         }
         if (ir_has_trait(node, IR_TRAIT_CONTROL)) {
             node->imm = renamed[node->imm];
-            depth += node->op == IR_IF || node->op == IR_BLOCK || node->op == IR_LOOP;
+            depth += opens_construct(node);
             opt->depth = MAX(opt->depth, depth);
             depth -= node->op == IR_END;
         }
@@ -54,6 +55,14 @@ static void gather(Opt *opt, const IrValue *order, uint32_t count, const IrValue
 void opt_reorder(Opt *opt, const IrValue *order, uint32_t count)
 {
     gather(opt, order, count, positions_in(&opt->program, order, count));
+}
+
+void opt_take_stock(Opt *opt)
+{
+    IrValue *order = ARENA_ARRAY(opt->program.arena, IrValue, opt->program.count);
+    for (IrValue at = 0; at < opt->program.count; at++)
+        order[at] = at;
+    gather(opt, order, opt->program.count, order);
 }
 
 Edit edit_begin(Opt *opt)
@@ -167,4 +176,5 @@ void edit_finish(Edit *edit)
         renamed[at] = renamed[final];
     }
     gather(edit->opt, order, count, renamed);
+    edit->opt->edited = true;
 }

@@ -6,6 +6,9 @@
 /* Keeps only the nodes in `order`, which starts with node 0, and counts what Opt records of them. */
 void opt_reorder(Opt *opt, const IrValue *order, uint32_t count);
 
+/* Only counts. */
+void opt_take_stock(Opt *opt);
+
 typedef struct EditLinks {
     IrValue first, last; /* of the nodes that go before this one */
     IrValue next;        /* in the list that this one is on */

@@ -1,35 +1,184 @@
 /* The passes by name, and their order. */
 #include "ir/validate.h"
 #include "opt/edit.h"
+#include "opt/replay.h"
 #include "support/text.h"
 
-typedef enum PassId { DEAD, SCRATCH, UNIFORMITY, KEEP, LEGALIZE, PASS_COUNT } PassId;
+/* Unrolling lets locals become values, which may show more trips and more ifs to flatten. Few programs need three. */
+enum { MAX_REBUILDS = 5 };
 
+typedef enum PassId {
+    DEAD,
+    UNROLL,
+    LOCALS,
+    IFS,
+    FOLD,
+    SCRATCH,
+    UNIFORMITY,
+    MEMORY,
+    HALVES,
+    BITS,
+    OFFSETS,
+    KEEP,
+    LEGALIZE,
+    ARGUMENTS,
+    SINK,
+    HOIST,
+    PASS_COUNT
+} PassId;
+
+/* A pass edits the program, plans part of a replay, or does the one and then the other. */
 typedef struct Pass {
     const char *name;
+    bool optional;
     void (*edit)(Opt *opt);
+    void (*plan)(Replay *r);
 } Pass;
 
 static const Pass passes[PASS_COUNT] = {
-    [DEAD] = {"dead", opt_remove_dead},
-    [SCRATCH] = {"scratch", opt_locals_to_scratch},
-    [UNIFORMITY] = {"uniformity", opt_find_uniformity},
-    [KEEP] = {"keep", opt_keep_across_exits},
-    [LEGALIZE] = {"legalize", opt_legalize_accesses},
+    [DEAD] = {"dead", false, opt_remove_dead, NULL},
+    [UNROLL] = {"unroll", true, NULL, opt_plan_unrolling},
+    [LOCALS] = {"locals", true, NULL, opt_plan_locals},
+    [IFS] = {"opt_if", true, opt_split_loop_phis, opt_plan_ifs},
+    [FOLD] = {"fold", true, NULL, NULL},
+    [SCRATCH] = {"scratch", false, opt_locals_to_scratch, NULL},
+    [UNIFORMITY] = {"uniformity", false, opt_find_uniformity, NULL},
+    [MEMORY] = {"memory", true, opt_merge_accesses, NULL},
+    [HALVES] = {"halves", true, opt_pair_halves, NULL},
+    [BITS] = {"bits", true, opt_narrow_bits, NULL},
+    [OFFSETS] = {"opt_offsets", true, opt_fold_offsets, NULL},
+    [KEEP] = {"keep", false, opt_keep_across_exits, NULL},
+    [LEGALIZE] = {"legalize", false, opt_legalize_accesses, NULL},
+    [ARGUMENTS] = {"arguments", true, opt_merge_arguments, NULL},
+    [SINK] = {"sink", true, opt_sink, NULL},
+    [HOIST] = {"hoist", true, opt_hoist, NULL},
 };
 
-static void run(Opt *opt, PassId pass)
+static bool is_enabled(const Opt *opt, PassId pass)
 {
-    passes[pass].edit(opt);
+    const OptOptions *options = opt->options;
+    return !passes[pass].optional ||
+           (options->optimize && !(options->skip && list_has(options->skip, passes[pass].name)));
+}
+
+static void check(const Opt *opt, const char *source)
+{
+    if (opt->options->validate)
+        ir_validate(&opt->program, WS_ERROR_INTERNAL, source);
+}
+
+static void edit(Opt *opt, PassId pass)
+{
+    if (is_enabled(opt, pass)) {
+        passes[pass].edit(opt);
+        check(opt, passes[pass].name);
+    }
+}
+
+static void plan(Replay *r, PassId pass)
+{
+    if (is_enabled(r->opt, pass))
+        passes[pass].plan(r);
+}
+
+static void replay(Replay *r)
+{
+    if (r->opt->depth <= REPLAY_MAX_DEPTH) {
+        replay_run(r);
+        check(r->opt, "replay");
+    }
+    edit(r->opt, DEAD);
+}
+
+static void fold(Opt *opt)
+{
+    Replay r;
+    replay_begin(&r, opt);
+    replay(&r);
+}
+
+static void rebuild(Opt *opt)
+{
+    bool again = opt->options->optimize;
+    for (unsigned round = 1; again && round <= MAX_REBUILDS; round++) {
+        Replay r;
+        replay_begin(&r, opt);
+        if (round < MAX_REBUILDS - 1)
+            plan(&r, UNROLL);
+        plan(&r, LOCALS);
+        again = r.wanted;
+        if (!r.may_unroll)
+            plan(&r, IFS);
+        if (r.wanted || opt->unfolded)
+            replay(&r);
+    }
+}
+
+/* Drops what the edits since the last removal have left unused. */
+static void tidy(Opt *opt)
+{
+    if (opt->unfolded && is_enabled(opt, FOLD))
+        fold(opt);
+    else if (opt->edited)
+        edit(opt, DEAD);
 }
 
 IrProgram opt_run(IrProgram program, const OptOptions *options)
 {
     Opt opt = {.program = program, .options = options};
-    run(&opt, DEAD);
-    run(&opt, SCRATCH);
-    run(&opt, UNIFORMITY);
-    run(&opt, KEEP);
-    run(&opt, LEGALIZE);
+    edit(&opt, DEAD);
+    edit(&opt, IFS);
+    rebuild(&opt);
+    edit(&opt, SCRATCH);
+
+    edit(&opt, UNIFORMITY);
+    edit(&opt, MEMORY);
+    tidy(&opt);
+    edit(&opt, HALVES);
+    edit(&opt, BITS);
+    tidy(&opt);
+
+    edit(&opt, UNIFORMITY);
+    edit(&opt, OFFSETS);
+    edit(&opt, ARGUMENTS);
+    edit(&opt, KEEP);
+    edit(&opt, LEGALIZE);
+    edit(&opt, SINK);
+    tidy(&opt);
+    edit(&opt, HOIST);
+    return opt.program;
+}
+
+static PassId pass_named(Arena *arena, const char *name, size_t length)
+{
+    Text all = {.arena = arena};
+    for (PassId pass = 0; pass < PASS_COUNT; pass++) {
+        if (strlen(passes[pass].name) == length && !memcmp(passes[pass].name, name, length))
+            return pass;
+        text_printf(&all, "%s%s", pass ? ", " : "", passes[pass].name);
+    }
+    arena_fail(arena, WS_ERROR_OPTION, "there is no pass `%.*s`; the passes are %s", (int)MIN(length, 64), name,
+               all.chars);
+}
+
+IrProgram opt_run_passes(IrProgram program, const char *names, const OptOptions *options)
+{
+    OptOptions all_enabled = {.target = options->target, .optimize = true, .validate = options->validate};
+    Opt opt = {.program = program, .options = &all_enabled};
+    opt_take_stock(&opt);
+    while (*names) {
+        size_t length = strcspn(names, ",");
+        PassId pass = pass_named(program.arena, names, length);
+        names += length + (names[length] == ',');
+        if (passes[pass].edit)
+            edit(&opt, pass);
+        if (passes[pass].plan || pass == FOLD) {
+            Replay r;
+            replay_begin(&r, &opt);
+            if (passes[pass].plan)
+                plan(&r, pass);
+            replay(&r);
+        }
+    }
     return opt.program;
 }

@@ -22,6 +22,8 @@ typedef struct Opt {
     bool has_b16;
     uint32_t depth; /* of the deepest region */
 
+    bool edited;     /* since dead code was last removed */
+    bool unfolded;   /* an edit has left work for the builder */
     Regions regions; /* see opt_regions */
 } Opt;
 
@@ -41,6 +43,17 @@ static inline IrValue region_end(const IrProgram *program, IrValue region)
 static inline IrValue construct_end(const IrNode *nodes, IrValue opener)
 {
     return nodes[opener].op == IR_IF ? nodes[nodes[opener].imm].imm : nodes[opener].imm;
+}
+
+static inline bool opens_construct(const IrNode *node)
+{
+    return node->op == IR_IF || node->op == IR_BLOCK || node->op == IR_LOOP;
+}
+
+/* The if, block or loop that a region belongs to. */
+static inline IrValue opener_of(const IrProgram *program, const Regions *regions, IrValue region)
+{
+    return program->nodes[region].op == IR_ELSE ? regions->parent[region] : region;
 }
 
 static inline bool is_op(const IrProgram *program, IrValue value, IrOp op)
@@ -74,6 +87,17 @@ static inline bool is_literal(const IrNode *node)
     return node->op == IR_CONST || node->op == IR_UNDEF;
 }
 
+/* Whether a node is likely to cost an instruction. */
+static inline bool is_instruction(const IrNode *node)
+{
+    return node->op == IR_IF || (node->op >= IR_SELECT && node->op != IR_FNEG && node->op != IR_FABS);
+}
+
+static inline bool takes_fixed_operands(const IrNode *node)
+{
+    return ir_op_info[node->op].operands && ir_op_info[node->op].operands != IR_OPERANDS_LIST;
+}
+
 static inline bool is_divergent(const IrNode *node)
 {
     return node->flags & IR_DIVERGENT;
@@ -81,6 +105,14 @@ static inline bool is_divergent(const IrNode *node)
 
 /* Passes that edit the program where it lies. */
 void opt_remove_dead(Opt *opt);
+void opt_split_loop_phis(Opt *opt);
+void opt_merge_accesses(Opt *opt);
+void opt_pair_halves(Opt *opt);
+void opt_narrow_bits(Opt *opt);
+void opt_fold_offsets(Opt *opt);
+void opt_merge_arguments(Opt *opt);
+void opt_sink(Opt *opt);
+void opt_hoist(Opt *opt);
 void opt_locals_to_scratch(Opt *opt);
 void opt_find_uniformity(Opt *opt);
 void opt_keep_across_exits(Opt *opt);

@@ -16,7 +16,7 @@ void opt_locals_to_scratch(Opt *opt)
                 arena_fail(program->arena, WS_ERROR_LIMIT, "the shader's private arrays take over 2 GiB a lane");
             program->shader->scratch_bytes = round_up((uint32_t)start + node->imm, 4);
             node->imm = (uint32_t)start;
-        } else if (node->op == IR_LOAD_LOCAL || node->op == IR_STORE_LOCAL) {
+        } else if (is_local_access(node)) {
             node->op = node->op == IR_LOAD_LOCAL ? IR_LOAD_SCRATCH : IR_STORE_SCRATCH;
             node->sub = ir_access(ir_access_width(node), MIN(ir_access_alignment(node), LOCAL_ALIGNMENT));
             node->imm += program->nodes[node->arg[ACCESS_BASE]].imm;

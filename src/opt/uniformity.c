@@ -3,7 +3,8 @@
  * Everything starts uniform, and divergence spreads forward: through operands, from a branch to the phis where its
  * lanes meet again, and from a loop that lanes leave apart to whatever reads its values afterwards. What flows
  * backward, round a loop or from a block to the breaks that cross it, has the outermost loop walked again. */
-#include "opt/access.h"
+#include "ir/facts.h"
+#include "opt/passes.h"
 
 /* A chain of phis can take a walk for each link. After this many, all the phis of the loop nest count as divergent. */
 enum { MAX_EXACT_WALKS = 8 };
@@ -38,29 +39,8 @@ static bool any_operand_divergent(const Uniformity *u, IrValue user)
 
 static bool value_diverges(const Uniformity *u, IrValue at)
 {
-    const IrNode *node = &u->nodes[at];
-    const IrShader *shader = u->opt->program.shader;
-    switch (node->op) {
-    case IR_INPUT: return node->sub <= IR_LOCAL_ID_Z || node->sub == IR_LANE_ID;
-    case IR_BALLOT:
-    case IR_READ_FIRST:
-    case IR_READ_LANE: return false;
-    case IR_REDUCE: return node->imm < shader->wave_size;
-    case IR_KEEP:
-    case IR_INVERSE_BALLOT:
-    case IR_LANES_BELOW:
-    case IR_SHUFFLE:
-    case IR_SHUFFLE_XOR:
-    case IR_QUAD_SWIZZLE:
-    case IR_SCAN_INCLUSIVE:
-    case IR_SCAN_EXCLUSIVE:
-    case IR_LOAD_SCRATCH:
-    case IR_LOAD_LOCAL:
-    case IR_ATOMIC_BUFFER:
-    case IR_ATOMIC_GLOBAL:
-    case IR_ATOMIC_SHARED: return node->type != IR_VOID;
-    default: return node->type != IR_VOID && any_operand_divergent(u, at);
-    }
+    IrSpread spread = ir_spread(u->opt->program.shader, &u->nodes[at]);
+    return spread == IR_FOLLOWS_OPERANDS ? any_operand_divergent(u, at) : spread == IR_ALWAYS_DIVERGENT;
 }
 
 /* Returns whether a loop has become divergent. */

@@ -1,0 +1,137 @@
+/* Loads the kernel arguments in a few wide pieces. Usually that happens once, at the start, under a single wait. When
+ * the pieces would take too many scalar registers, each straight run loads again those that it uses. */
+#include "opt/edit.h"
+
+enum { MOST_RESIDENT_DWORDS = 64 };
+
+typedef struct Piece {
+    uint32_t first, dwords;
+    IrValue loaded; /* its newest load */
+    IrValue run;    /* where that is */
+} Piece;
+
+typedef struct Arguments {
+    Edit edit;
+    IrProgram *program;
+    uint32_t dwords;  /* in the whole segment */
+    uint8_t *size_at; /* of the widest argument that starts at each dword */
+    uint32_t *piece_at;
+    VECTOR(Piece) pieces;
+} Arguments;
+
+/* The dwords that a piece would deliver, of the arguments from `first` on; 0 if it would cut or misalign one. */
+static uint32_t yield(const Arguments *a, uint32_t first, uint32_t start, uint32_t size, uint32_t *end)
+{
+    uint32_t used = 0;
+    for (uint32_t at = first; at < start + size; at++) {
+        if (!a->size_at[at])
+            continue;
+        if (at + a->size_at[at] > start + size || (at - start) % MIN(a->size_at[at], 4))
+            return 0;
+        used += a->size_at[at];
+        *end = at + a->size_at[at];
+    }
+    return used;
+}
+
+static Piece piece_from(const Arguments *a, uint32_t first, uint32_t widest)
+{
+    for (uint32_t size = widest; size > a->size_at[first] && size <= a->dwords; size /= 2) {
+        uint32_t latest = MIN(first, a->dwords - size), end = 0;
+        for (uint32_t start = latest;; start &= ~3u) {
+            uint32_t used = yield(a, first, start, size, &end);
+            if (used && end - first > size / 2 && 8 * used >= 3 * size)
+                return (Piece){.first = start, .dwords = size};
+            if (used || start % 4 == 0 || (start & ~3u) + size <= first)
+                break;
+        }
+    }
+    return (Piece){.first = first, .dwords = a->size_at[first]};
+}
+
+/* Returns how many dwords the pieces have. */
+static uint32_t choose_pieces(Arguments *a, uint32_t widest)
+{
+    uint32_t total = 0;
+    Piece piece = {0};
+    a->pieces.count = 0;
+    for (uint32_t at = 0; at < a->dwords; at++) {
+        if (!a->size_at[at])
+            continue;
+        if (at + a->size_at[at] > piece.first + piece.dwords) {
+            piece = piece_from(a, at, MIN(widest, 1u << (bit_width(a->dwords) - 1)));
+            VECTOR_PUSH(a->program->arena, a->pieces, piece);
+            total += piece.dwords;
+        }
+        a->piece_at[at] = a->pieces.count - 1;
+    }
+    return total;
+}
+
+/* What stands for `argument` before `before`, in the run that starts at `run`. */
+static IrValue from_piece(Arguments *a, IrNode argument, IrValue before, IrValue run)
+{
+    Piece *piece = &a->pieces.items[a->piece_at[argument.imm / 4]];
+    IrType type = ir_type_of_dwords(piece->dwords);
+    if (!piece->loaded || piece->run != run) {
+        piece->loaded =
+            edit_insert(&a->edit, before, (IrNode){.op = IR_ARGUMENT, .type = type, .imm = 4 * piece->first});
+        piece->run = run;
+    }
+    if (type == argument.type)
+        return piece->loaded;
+    IrNode part = {
+        .op = IR_EXTRACT, .type = argument.type, .arg = {piece->loaded}, .imm = argument.imm / 4 - piece->first};
+    return edit_insert(&a->edit, before, part);
+}
+
+static void load_in_each_run(Arguments *a)
+{
+    IrProgram *program = a->program;
+    const Regions *regions = opt_regions(a->edit.opt);
+    IrValue run = IR_NONE;
+    for (IrValue user = 1; user < a->edit.old_count; user++) {
+        for (uint32_t i = 0; i < ir_operands(program, &program->nodes[user]).count; i++) {
+            IrNode node = program->nodes[user];
+            IrNode argument = program->nodes[ir_operands(program, &node).items[i]];
+            if (argument.op != IR_ARGUMENT)
+                continue;
+            IrValue before = node.op == IR_PHI ? regions->edges[node.arg[0] + i] : user;
+            /* An edge is a run of its own. */
+            IrValue value = from_piece(a, argument, before, node.op == IR_PHI ? a->edit.old_count + before : run);
+            ir_operands(program, &program->nodes[user]).items[i] = value;
+        }
+        if (ir_has_trait(&program->nodes[user], IR_TRAIT_CONTROL))
+            run = user;
+    }
+}
+
+void opt_merge_arguments(Opt *opt)
+{
+    IrProgram *program = &opt->program;
+    Arguments a = {.edit = edit_begin(opt), .program = program, .dwords = program->shader->argument_bytes / 4};
+    VECTOR(IrValue) found = {0};
+    for (IrValue at = 1; at < program->count; at++) {
+        if (program->nodes[at].op == IR_ARGUMENT) {
+            VECTOR_PUSH(program->arena, found, at);
+            a.dwords = MAX(a.dwords, program->nodes[at].imm / 4 + ir_dwords(program->nodes[at].type));
+        }
+    }
+    a.size_at = ARENA_ZEROED(program->arena, uint8_t, a.dwords);
+    a.piece_at = ARENA_ARRAY(program->arena, uint32_t, a.dwords);
+    for (uint32_t i = 0; i < found.count; i++) {
+        const IrNode *argument = &program->nodes[found.items[i]];
+        a.size_at[argument->imm / 4] = MAX(a.size_at[argument->imm / 4], ir_dwords(argument->type));
+    }
+
+    bool resident = choose_pieces(&a, IR_MAX_DWORDS) <= MOST_RESIDENT_DWORDS;
+    if (!resident) {
+        choose_pieces(&a, IR_MAX_DWORDS / 2);
+        load_in_each_run(&a);
+    }
+    for (uint32_t i = 0; i < found.count; i++) {
+        IrValue at = found.items[i];
+        edit_replace(&a.edit, at, resident ? from_piece(&a, program->nodes[at], 1, IR_NONE) : IR_NONE);
+    }
+    edit_finish(&a.edit);
+}

@@ -1,0 +1,108 @@
+/* Small ifs become selects, and so do small blocks, such as an inlined function with early returns:
+ *
+ *     %b = block
+ *       if %c                         %y = fmul %x, %x
+ *         break %b            =>      %r = select %c, 0.0, %y
+ *       end
+ *       %y = fmul %x, %x
+ *     end
+ *     %r = phi 0.0, %y */
+#include "opt/ifs.h"
+
+enum {
+    MOST_WORK = 8,         /* instructions that may be run in vain to save a branch */
+    MOST_HINTED_WORK = 64, /* where the source asks for it */
+    MOST_SELECTS = 8,
+    NEVER = 1 << 20,
+};
+
+/* An open construct. */
+typedef struct Candidate {
+    uint32_t work;
+    IrValue outermost_target; /* of the breaks inside it */
+} Candidate;
+
+/* The condition under which a break is reached, unless an earlier one is taken. */
+static IrValue condition_of_break(Replay *r, IrValue exit)
+{
+    IrBuilder *b = &r->b;
+    IrValue condition = ir_const(b, IR_B1, 1);
+    for (IrValue arm = r->regions->parent[exit]; arm != r->nodes[exit].imm;) {
+        IrValue branch = opener_of(r->from, r->regions, arm), test = replay_condition(r, branch);
+        condition = ir_op2(b, IR_AND, condition, arm == branch ? test : ir_op1(b, IR_NOT, test));
+        arm = r->regions->parent[branch];
+    }
+    return condition;
+}
+
+static IrValue select_for_phi(Replay *r, IrValue phi)
+{
+    const IrValue *edges = r->regions->edges + r->nodes[phi].arg[0], *operands = phi_operands(r->from, phi);
+    uint32_t i = r->nodes[phi].arg[1] - 1;
+    IrValue result = replay_value(r, operands[i]);
+    while (i--) {
+        IrValue condition = r->nodes[edges[i]].op == IR_BREAK ? condition_of_break(r, edges[i])
+                                                              : replay_condition(r, r->regions->parent[edges[i]]);
+        result = ir_op3(&r->b, IR_SELECT, condition, replay_value(r, operands[i]), result);
+    }
+    return result;
+}
+
+static IrValue replay_flat(Replay *r, void *plan, IrValue opener)
+{
+    (void)plan;
+    IrValue next = after_phis(r->from, construct_end(r->nodes, opener));
+    for (IrValue at = opener; at < next; at++) {
+        if (r->nodes[at].op == IR_PHI)
+            replay_define(r, at, select_for_phi(r, at));
+        else if (!ir_has_trait(&r->nodes[at], IR_TRAIT_CONTROL))
+            replay_plainly(r, at);
+    }
+    return next;
+}
+
+static uint32_t selects_for_phis(const Replay *r, IrValue end)
+{
+    uint32_t selects = 0;
+    for (IrValue phi = end + 1; is_op(r->from, phi, IR_PHI); phi++)
+        selects += (r->nodes[phi].arg[1] - 1) * ir_dwords(r->nodes[phi].type);
+    return selects;
+}
+
+/* Returns the work that the construct adds to the one around it. */
+static uint32_t close_candidate(Replay *r, ReplayStepId step, Candidate candidate, IrValue end)
+{
+    IrValue opener = r->nodes[end].imm;
+    const IrNode *construct = &r->nodes[opener];
+    bool is_left = candidate.outermost_target < opener;
+    if (construct->op == IR_LOOP || construct->flags & IR_PREFER_BRANCH || (is_left && construct->op == IR_BLOCK))
+        return NEVER;
+    uint32_t selects = selects_for_phis(r, end);
+    bool small = construct->flags & IR_PREFER_FLAT ? candidate.work <= MOST_HINTED_WORK
+                                                   : candidate.work <= MOST_WORK && selects <= MOST_SELECTS;
+    if (small && !is_left)
+        replay_claim(r, opener, step);
+    return MIN(candidate.work + selects, NEVER);
+}
+
+void plan_flattening(Replay *r)
+{
+    ReplayStepId step = replay_add_step(r, (ReplayStep){.replay = replay_flat});
+    Candidate *open = ARENA_ARRAY(r->from->arena, Candidate, r->opt->depth + 1);
+    *open = (Candidate){0};
+    for (IrValue at = 1; at < r->from->count; at++) {
+        const IrNode *node = &r->nodes[at];
+        if (opens_construct(node)) {
+            *++open = (Candidate){.outermost_target = at};
+        } else if (node->op == IR_BREAK) {
+            open->outermost_target = MIN(open->outermost_target, node->imm);
+        } else if (node->op == IR_END) {
+            Candidate closed = *open--;
+            open->work += close_candidate(r, step, closed, at);
+            open->work = MIN(open->work, NEVER);
+            open->outermost_target = MIN(open->outermost_target, closed.outermost_target);
+        } else if (node->op != IR_ELSE && node->op != IR_PHI && open->work < NEVER) {
+            open->work += can_speculate(r->from, node) ? is_instruction(node) : NEVER;
+        }
+    }
+}

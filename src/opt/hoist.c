@@ -1,0 +1,169 @@
+/* Moves work that is the same on every trip out of loops, while the registers that then hold it cost no occupancy. */
+#include "opt/edit.h"
+#include "opt/ifs.h"
+
+typedef enum Bank { BANK_VECTOR, BANK_SCALAR, BANK_COUNT } Bank;
+
+/* What a program may use in any case, with room left for the back end's own needs. */
+enum { FREE_VECTOR_REGISTERS = 36, FREE_SCALAR_REGISTERS = 76, LARGEST_TREE = 32 };
+
+typedef struct Pressure {
+    int32_t registers[BANK_COUNT];
+} Pressure;
+
+typedef struct Hoister {
+    Edit edit;
+    const IrProgram *program;
+    const IrNode *nodes;
+    const Regions *regions;
+    IrValue *leaves; /* of a value: the outermost loop around it in which it is the same on every trip */
+    bool *moved;
+    Pressure room; /* in the loop nest at hand */
+} Hoister;
+
+static Bank bank_of(const IrNode *node)
+{
+    bool scalar_unit_lacks_it = ir_has_trait(node, IR_TRAIT_FLOAT);
+    return node->type != IR_B1 && (is_divergent(node) || scalar_unit_lacks_it) ? BANK_VECTOR : BANK_SCALAR;
+}
+
+static int32_t registers_of(const IrNode *node)
+{
+    if (node->type == IR_VOID || is_literal(node))
+        return 0;
+    return node->type == IR_B1 ? 2 : (int32_t)ir_dwords(node->type);
+}
+
+/* The registers in use after each node, as if every value lived from its node to its last use in the array. */
+static Pressure *estimate_pressure(const Hoister *h)
+{
+    const IrProgram *program = h->program;
+    IrValue *last_use = ARENA_ZEROED(program->arena, IrValue, program->count);
+    Pressure *pressure = ARENA_ZEROED(program->arena, Pressure, program->count);
+    for (IrValue at = 1; at < program->count; at++) {
+        IrOperands operands = ir_operands(program, &h->nodes[at]);
+        for (uint32_t i = 0; i < operands.count; i++) {
+            IrValue value = operands.items[i], use = read_position(h->edit.opt, at, &operands.items[i]);
+            for (IrValue loop = h->regions->loop[use]; loop > value; loop = h->regions->loop[loop])
+                use = h->nodes[loop].imm;
+            last_use[value] = MAX(last_use[value], use);
+        }
+    }
+    for (IrValue at = 1; at < program->count; at++) {
+        if (last_use[at] > at) {
+            pressure[at].registers[bank_of(&h->nodes[at])] += registers_of(&h->nodes[at]);
+            pressure[last_use[at]].registers[bank_of(&h->nodes[at])] -= registers_of(&h->nodes[at]);
+        }
+        for (Bank bank = 0; bank < BANK_COUNT; bank++)
+            pressure[at].registers[bank] += pressure[at - 1].registers[bank];
+    }
+    return pressure;
+}
+
+static Pressure highest(const Pressure *pressure, IrValue from, IrValue to)
+{
+    Pressure most = {{0}};
+    for (IrValue at = from; at < to; at++)
+        for (Bank bank = 0; bank < BANK_COUNT; bank++)
+            most.registers[bank] = MAX(most.registers[bank], pressure[at].registers[bank]);
+    return most;
+}
+
+static IrValue loop_to_leave(const Hoister *h, IrValue at)
+{
+    const IrNode *node = &h->nodes[at];
+    if (!can_speculate(h->program, node))
+        return IR_NONE;
+    IrValue newest = IR_NONE, leaves = IR_NONE;
+    IrOperands operands = ir_operands(h->program, node);
+    for (uint32_t i = 0; i < operands.count; i++) {
+        IrValue operand = operands.items[i];
+        if (!is_literal(&h->nodes[operand]))
+            newest = MAX(newest, h->leaves[operand] ? h->leaves[operand] - 1 : operand);
+    }
+    for (IrValue loop = h->regions->loop[at]; loop > newest; loop = h->regions->loop[loop])
+        leaves = loop;
+    return leaves;
+}
+
+/* The instructions that hoisting a value would take along. */
+static uint32_t work_of(const Hoister *h, IrValue value, IrValue loop, uint32_t *visited)
+{
+    if (value < loop || h->moved[value] || ++*visited > LARGEST_TREE)
+        return 0;
+    uint32_t work = is_instruction(&h->nodes[value]);
+    IrOperands operands = ir_operands(h->program, &h->nodes[value]);
+    for (uint32_t i = 0; i < operands.count; i++)
+        work += work_of(h, operands.items[i], loop, visited);
+    return work;
+}
+
+static void move_tree(Hoister *h, IrValue value, IrValue loop)
+{
+    if (value < loop || h->moved[value])
+        return;
+    IrOperands operands = ir_operands(h->program, &h->nodes[value]);
+    for (uint32_t i = 0; i < operands.count; i++)
+        move_tree(h, operands.items[i], h->leaves[value]);
+    edit_move(&h->edit, h->leaves[value], value);
+    h->moved[value] = true;
+}
+
+/* Whether the back end makes one instruction of the two. */
+static bool fuses(const IrNode *operand, const IrNode *user)
+{
+    if (user->op == IR_FADD)
+        return operand->op == IR_FMUL;
+    return user->op == IR_IADD && is_divergent(user) && (operand->op == IR_SHL || operand->op == IR_IADD);
+}
+
+static void consider(Hoister *h, IrValue value, const IrNode *user)
+{
+    const IrNode *node = &h->nodes[value];
+    if (!h->leaves[value] || h->moved[value])
+        return;
+    uint32_t visited = 0, work = work_of(h, value, h->leaves[value], &visited);
+    /* A uniform condition has to be tested where it is used anyway. */
+    bool saves_nothing = fuses(node, user) || (node->type == IR_B1 && !is_divergent(node));
+    int32_t *room = &h->room.registers[bank_of(node)];
+    if (work <= saves_nothing || visited > LARGEST_TREE || *room < registers_of(node))
+        return;
+    *room -= registers_of(node);
+    move_tree(h, value, h->leaves[value]);
+}
+
+static void hoist_from_nest(Hoister *h, IrValue nest)
+{
+    for (IrValue at = nest + 1; at < h->nodes[nest].imm; at++) {
+        h->leaves[at] = loop_to_leave(h, at);
+        IrOperands operands = ir_operands(h->program, &h->nodes[at]);
+        for (uint32_t i = 0; i < operands.count && h->nodes[at].op != IR_PHI; i++)
+            if (h->leaves[operands.items[i]] != h->leaves[at])
+                consider(h, operands.items[i], &h->nodes[at]);
+    }
+}
+
+void opt_hoist(Opt *opt)
+{
+    if (!opt->has[IR_LOOP])
+        return;
+    const IrProgram *program = &opt->program;
+    Hoister h = {.edit = edit_begin(opt), .program = program, .nodes = program->nodes, .regions = opt_regions(opt)};
+    h.leaves = ARENA_ZEROED(program->arena, IrValue, program->count);
+    h.moved = ARENA_ZEROED(program->arena, bool, program->count);
+    const Pressure *pressure = estimate_pressure(&h);
+    Pressure allowed = {{FREE_VECTOR_REGISTERS * 64 / (int32_t)program->shader->wave_size, FREE_SCALAR_REGISTERS}};
+    allowed.registers[BANK_VECTOR] =
+        MAX(allowed.registers[BANK_VECTOR], highest(pressure, 1, program->count).registers[BANK_VECTOR]);
+
+    for (IrValue at = 1; at < program->count; at++) {
+        if (h.nodes[at].op != IR_LOOP)
+            continue;
+        Pressure most = highest(pressure, at, h.nodes[at].imm);
+        for (Bank bank = 0; bank < BANK_COUNT; bank++)
+            h.room.registers[bank] = allowed.registers[bank] - most.registers[bank];
+        hoist_from_nest(&h, at);
+        at = h.nodes[at].imm;
+    }
+    edit_finish(&h.edit);
+}

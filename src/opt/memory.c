@@ -1,0 +1,171 @@
+/* Forwards stores to loads, drops overwritten stores, and gathers the other accesses into families for widen.c.
+ *
+ * Each kind of memory is cut into stretches, within which any load may move up and any store down. A stretch holds
+ * either no store, or only accesses with one key, whose overlaps are then plain to see. Accesses with different keys
+ * may alias, also through different descriptors, unless what they read is never written. Region markers, barriers,
+ * atomics and volatile accesses end a stretch. */
+#include "opt/memory.h"
+
+enum { MOST_STORES = 64, FAMILIES_SEARCHED = 16 };
+
+typedef enum Kind { KIND_CONSTANT, KIND_DEVICE, KIND_SHARED, KIND_SCRATCH, KIND_COUNT } Kind;
+
+typedef struct Stretch {
+    uint32_t number; /* 0 until it has an access */
+    AddressKey key;  /* of its first access */
+    bool mixed;
+    uint32_t stores; /* their family */
+} Stretch;
+
+typedef struct Gatherer {
+    Memory m;
+    Stretch stretches[KIND_COUNT];
+    uint32_t stretch_count;
+    uint32_t *newest_family; /* for each root, or base where there is none */
+} Gatherer;
+
+static Kind kind_of(const IrNode *access)
+{
+    if (is_constant_load(access))
+        return KIND_CONSTANT;
+    Space space = access_space(access);
+    return space <= SPACE_GLOBAL ? KIND_DEVICE : space == SPACE_SHARED ? KIND_SHARED : KIND_SCRATCH;
+}
+
+static bool same_key(AddressKey a, AddressKey b)
+{
+    return a.base == b.base && a.root == b.root && a.space == b.space && a.flags == b.flags;
+}
+
+static AddressKey split_address(const IrProgram *program, const IrNode *access, int64_t *start)
+{
+    Space space = access_space(access);
+    Sum sum = {access->arg[ACCESS_OFFSET], 0};
+    peel_constant(program, sum.rest, space != SPACE_GLOBAL, &sum);
+    *start =
+        space == SPACE_GLOBAL ? (int64_t)(sum.constant + access->imm) : sign_extend(sum.constant + access->imm, 32);
+    return (AddressKey){access->arg[ACCESS_BASE], sum.rest, space, access->flags & ~(IR_DIVERGENT | IR_SCALAR)};
+}
+
+static uint32_t family_for(Gatherer *g, AddressKey key, bool stores, uint32_t stretch)
+{
+    uint32_t *newest = &g->newest_family[key.root ? key.root : key.base], found = *newest;
+    for (unsigned i = 0; found && i < FAMILIES_SEARCHED; i++) {
+        const Family *family = &g->m.families.items[found];
+        if (family->stretch == stretch && family->stores == stores && same_key(family->key, key) &&
+            family->count < LARGEST_FAMILY)
+            return found;
+        found = family->older;
+    }
+    VECTOR_PUSH(g->m.program->arena, g->m.families, (Family){key, stores, stretch, .older = *newest});
+    return *newest = g->m.families.count - 1;
+}
+
+static bool overlap(const Member *a, const Member *b)
+{
+    return a->bytes && a->start < b->start + b->bytes && b->start < a->start + a->bytes;
+}
+
+static bool covers(const Member *outer, const Member *inner)
+{
+    return outer->start <= inner->start && inner->start + inner->bytes <= outer->start + outer->bytes;
+}
+
+typedef enum Outcome { INDEPENDENT, FORWARDED, CONFLICT } Outcome;
+
+static Outcome meet_stores(Memory *m, const Family *stores, const Member *access, bool is_store)
+{
+    for (uint32_t i = stores->last_member; i; i = m->members.items[i].previous) {
+        Member *store = &m->members.items[i];
+        if (!overlap(store, access))
+            continue;
+        if (is_store && covers(access, store)) {
+            edit_replace(&m->edit, store->at, IR_NONE);
+            store->bytes = 0;
+            continue;
+        }
+        uint32_t byte = (uint32_t)(access->start - store->start);
+        if (is_store || !covers(store, access) || byte % MIN(access->bytes, 4))
+            return CONFLICT;
+        IrValue data = m->program->nodes[store->at].arg[ACCESS_DATA];
+        edit_replace(&m->edit, access->at, piece_for_load(m, access->at, data, byte));
+        m->edit.opt->unfolded = true;
+        return FORWARDED;
+    }
+    return is_store && stores->count >= MOST_STORES ? CONFLICT : INDEPENDENT;
+}
+
+static void gather(Gatherer *g, IrValue at)
+{
+    Memory *m = &g->m;
+    const IrNode *node = &m->program->nodes[at];
+    Stretch *stretch = &g->stretches[kind_of(node)];
+    if (is_atomic(node) || node->flags & IR_VOLATILE) {
+        *stretch = (Stretch){0};
+        return;
+    }
+    bool stores = is_store(node);
+    Member member = {.at = at, .bytes = access_bytes(m->program, node)};
+    AddressKey key = split_address(m->program, node, &member.start);
+
+    stretch->mixed |= !same_key(key, stretch->key);
+    Outcome outcome = stretch->mixed && (stores || stretch->stores) ? CONFLICT : INDEPENDENT;
+    if (!stretch->mixed && stretch->stores)
+        outcome = meet_stores(m, &m->families.items[stretch->stores], &member, stores);
+    if (outcome == FORWARDED)
+        return;
+    if (outcome == CONFLICT || !stretch->number)
+        *stretch = (Stretch){.number = ++g->stretch_count, .key = key};
+
+    uint32_t number = stores && stretch->stores ? stretch->stores : family_for(g, key, stores, stretch->number);
+    Family *family = &m->families.items[number];
+    member.previous = family->last_member;
+    family->last_member = m->members.count;
+    family->count++;
+    VECTOR_PUSH(m->program->arena, m->members, member);
+    if (stores)
+        stretch->stores = number;
+}
+
+static void redirect_extracts(Memory *m)
+{
+    for (IrValue at = 1; at < m->edit.old_count; at++) {
+        IrNode *node = &m->program->nodes[at];
+        if (node->op != IR_EXTRACT || !m->uses[node->arg[0]].source)
+            continue;
+        LoadUse use = m->uses[node->arg[0]];
+        node->arg[0] = use.source;
+        node->imm += use.shift;
+        if (node->type == m->program->nodes[use.source].type)
+            edit_replace(&m->edit, at, use.source);
+    }
+}
+
+void opt_merge_accesses(Opt *opt)
+{
+    IrProgram *program = &opt->program;
+    Arena *arena = program->arena;
+    Gatherer g = {.m = {.edit = edit_begin(opt), .program = program}};
+    Memory *m = &g.m;
+    m->uses = ARENA_ZEROED(arena, LoadUse, program->count);
+    g.newest_family = ARENA_ZEROED(arena, uint32_t, program->count);
+    VECTOR_PUSH(arena, m->members, (Member){0});
+    VECTOR_PUSH(arena, m->families, (Family){0});
+
+    for (IrValue at = 1; at < m->edit.old_count; at++) {
+        const IrNode *node = &program->nodes[at];
+        if (node->op == IR_EXTRACT) {
+            m->uses[node->arg[0]].extracted |= low_bits(ir_dwords(node->type)) << node->imm;
+            m->uses[node->arg[0]].extracts++;
+        } else if (is_access(node) && !is_local_access(node)) {
+            gather(&g, at);
+        } else if (ir_has_trait(node, IR_TRAIT_CONTROL) || node->op == IR_BARRIER) {
+            memset(g.stretches, 0, sizeof g.stretches);
+        }
+    }
+    for (uint32_t i = 1; i < m->families.count; i++)
+        widen_family(m, &m->families.items[i]);
+    if (m->edit.links.count)
+        redirect_extracts(m);
+    edit_finish(&m->edit);
+}

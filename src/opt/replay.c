@@ -1,0 +1,219 @@
+/* The replay of all that no pass claims. */
+#include "opt/replay.h"
+
+#include <assert.h>
+
+void replay_begin(Replay *r, Opt *opt)
+{
+    const IrProgram *from = &opt->program;
+    *r = (Replay){.opt = opt, .from = from, .nodes = from->nodes, .regions = opt_regions(opt), .step_count = 1};
+    r->claims = ARENA_ZEROED(from->arena, ReplayStepId, from->count);
+}
+
+ReplayStepId replay_add_step(Replay *r, ReplayStep step)
+{
+    assert(r->step_count < REPLAY_MAX_STEPS);
+    r->steps[r->step_count] = step;
+    return r->step_count++;
+}
+
+/* A literal is made at its first use, since the region where it stands may be skipped. */
+IrValue replay_indirect_value(Replay *r, IrValue old)
+{
+    if (r->map[old])
+        return ir_get(&r->b, r->map[old] - REPLAY_VARIABLE);
+    assert(!old || is_literal(&r->nodes[old]));
+    return old ? r->map[old] = ir_emit(&r->b, r->nodes[old]) : IR_NONE;
+}
+
+/* ---- Phis ---- */
+
+void replay_send_phis(Replay *r, IrValue marker, uint32_t operand)
+{
+    if (!ir_reachable(&r->b))
+        return;
+    for (IrValue phi = marker + 1; is_op(r->from, phi, IR_PHI); phi++) {
+        if (!r->variable[phi])
+            r->variable[phi] = ir_new_variable(&r->b, r->nodes[phi].type) + 1;
+        IrValue value = replay_value(r, phi_operands(r->from, phi)[operand]);
+        ir_set(&r->b, r->variable[phi] - 1, r->nodes[phi].type == IR_B1 ? ir_known(&r->b, value) : value);
+    }
+}
+
+static void forget_phis(Replay *r, IrValue marker)
+{
+    for (IrValue phi = marker + 1; is_op(r->from, phi, IR_PHI) && r->variable[phi]; phi++)
+        ir_forget(&r->b, r->variable[phi] - 1, 1);
+}
+
+void replay_receive_phis(Replay *r, IrValue marker)
+{
+    for (IrValue phi = marker + 1; ir_reachable(&r->b) && is_op(r->from, phi, IR_PHI); phi++)
+        replay_define(r, phi, ir_get(&r->b, r->variable[phi] - 1));
+    forget_phis(r, marker);
+}
+
+void replay_choose_phis(Replay *r, IrValue marker, uint32_t operand)
+{
+    for (IrValue phi = marker + 1; ir_reachable(&r->b) && is_op(r->from, phi, IR_PHI); phi++)
+        replay_define(r, phi, replay_value(r, phi_operands(r->from, phi)[operand]));
+}
+
+uint32_t replay_number_edges(Replay *r, IrValue block)
+{
+    const IrValue *breaks = r->regions->breaks;
+    uint32_t count = 0;
+    for (IrValue exit = breaks[block]; exit; exit = breaks[exit])
+        count++;
+    uint32_t number = count;
+    for (IrValue exit = breaks[block]; exit; exit = breaks[exit])
+        r->edge[exit] = --number;
+    return count;
+}
+
+/* ---- Regions ---- */
+
+IrValue replay_condition(Replay *r, IrValue branch)
+{
+    if (r->verdicts[branch])
+        return ir_const(&r->b, IR_B1, r->verdicts[branch] == VERDICT_TRUE);
+    return ir_known(&r->b, replay_value(r, r->nodes[branch].arg[0]));
+}
+
+/* Arm 0 is the then-arm. */
+static void replay_arm(Replay *r, IrValue branch, unsigned arm)
+{
+    IrValue opener = arm ? r->nodes[branch].imm : branch;
+    replay_range(r, opener + 1, r->nodes[opener].imm);
+}
+
+static IrValue replay_if(Replay *r, IrValue at)
+{
+    IrValue end = construct_end(r->nodes, at), condition = replay_condition(r, at);
+    if (is_literal(ir_node(&r->b, condition))) {
+        unsigned arm = !ir_const_bits(ir_node(&r->b, condition));
+        replay_arm(r, at, arm);
+        replay_choose_phis(r, end, arm);
+        return after_phis(r->from, end);
+    }
+    unsigned first = r->nodes[at].imm == at + 1 && end != at + 2; /* an empty then-arm goes second */
+    ir_begin_if(&r->b, first ? ir_op1(&r->b, IR_NOT, condition) : condition, r->nodes[at].flags);
+    replay_arm(r, at, first);
+    replay_send_phis(r, end, first);
+    ir_else(&r->b);
+    replay_arm(r, at, !first);
+    replay_send_phis(r, end, !first);
+    ir_end(&r->b);
+    replay_receive_phis(r, end);
+    return after_phis(r->from, end);
+}
+
+static IrValue replay_block(Replay *r, IrValue at)
+{
+    IrValue end = r->nodes[at].imm;
+    uint32_t falling_edge = replay_number_edges(r, at);
+    r->map[at] = ir_begin_block(&r->b);
+    replay_range(r, at + 1, end);
+    replay_send_phis(r, end, falling_edge);
+    ir_end(&r->b);
+    replay_receive_phis(r, end);
+    return after_phis(r->from, end);
+}
+
+static IrValue replay_break(Replay *r, IrValue at)
+{
+    IrValue block = r->nodes[at].imm;
+    replay_send_phis(r, r->nodes[block].imm, r->edge[at]);
+    ir_break(&r->b, r->map[block]);
+    return at + 1;
+}
+
+static void list_carried(Replay *r, IrValue loop, IrValue body)
+{
+    Arena *arena = r->from->arena;
+    r->carried.count = 0;
+    for (IrValue phi = loop + 1; phi < body; phi++)
+        VECTOR_PUSH(arena, r->carried, r->variable[phi] - 1);
+    for (IrValue at = body; r->sets && at < r->nodes[loop].imm; at++)
+        for (uint32_t i = 0; i < r->sets[at].count; i++)
+            VECTOR_PUSH(arena, r->carried, r->sets[at].first + i);
+}
+
+static IrValue replay_loop(Replay *r, IrValue at)
+{
+    IrValue end = r->nodes[at].imm, body = after_phis(r->from, at);
+    replay_send_phis(r, at, 0);
+    list_carried(r, at, body);
+    ir_begin_loop(&r->b, r->carried.items, r->carried.count, r->nodes[at].flags);
+    for (IrValue phi = at + 1; phi < body; phi++) {
+        IrValue value = ir_get(&r->b, r->variable[phi] - 1);
+        replay_define(r, phi, value);
+        if (r->nodes[phi].type == IR_B32)
+            ir_assume(&r->b, value, induction_facts(r, at, phi));
+    }
+    replay_range(r, body, end);
+    replay_send_phis(r, at, 1);
+    ir_end(&r->b);
+    forget_phis(r, at);
+    return end + 1;
+}
+
+/* ---- Values ---- */
+
+static IrValue replay_vec(Replay *r, const IrNode *vec)
+{
+    IrValue parts[IR_MAX_DWORDS];
+    IrOperands operands = ir_operands(r->from, vec);
+    for (uint32_t i = 0; i < operands.count; i++)
+        parts[i] = replay_value(r, operands.items[i]);
+    return ir_vec(&r->b, parts, operands.count);
+}
+
+IrValue replay_plainly(Replay *r, IrValue at)
+{
+    IrNode node = r->nodes[at];
+    if (r->from->locations)
+        r->b.location = r->from->locations[at];
+    switch (node.op) {
+    case IR_IF: return replay_if(r, at);
+    case IR_BLOCK: return replay_block(r, at);
+    case IR_BREAK: return replay_break(r, at);
+    case IR_LOOP: return replay_loop(r, at);
+    case IR_VEC: replay_define(r, at, replay_vec(r, &node)); break;
+    case IR_NOP:
+    case IR_CONST:
+    case IR_UNDEF:
+    case IR_LOCAL: break;
+    default:
+        for (unsigned i = 0; i < ir_op_info[node.op].operands; i++)
+            node.arg[i] = replay_value(r, node.arg[i]);
+        replay_define(r, at, ir_emit(&r->b, node));
+    }
+    return at + 1;
+}
+
+void replay_range(Replay *r, IrValue from, IrValue to)
+{
+    while (from < to && ir_reachable(&r->b))
+        from = replay_next(r, from);
+}
+
+void replay_run(Replay *r)
+{
+    const IrProgram *from = r->from;
+    Arena *arena = from->arena;
+    ir_builder_init(&r->b, arena, from->shader, from->count * (r->may_unroll ? 4 : 1) + from->count / 4);
+    r->map = ARENA_ZEROED(arena, IrValue, from->count);
+    r->variable = ARENA_ZEROED(arena, IrVariable, from->count);
+    r->edge = ARENA_ARRAY(arena, uint32_t, from->count);
+    r->verdicts = ARENA_ZEROED(arena, uint8_t, from->count);
+    /* Locals come first, so that the copies of an unrolled loop share theirs. */
+    for (IrValue at = 1; r->opt->has[IR_LOCAL] && at < from->count; at++)
+        if (r->nodes[at].op == IR_LOCAL)
+            r->map[at] = ir_emit(&r->b, r->nodes[at]);
+    for (ReplayStepId step = 1; step < r->step_count; step++)
+        if (r->steps[step].start)
+            r->steps[step].start(r, r->steps[step].plan);
+    replay_range(r, 1, from->count);
+    *r->opt = (Opt){.program = r->b.program, .options = r->opt->options};
+}

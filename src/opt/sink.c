@@ -1,0 +1,236 @@
+/* Moves values down to their first use, into the arm that holds all their uses, wherever that frees more registers than
+ * it ties up. Nothing enters or leaves a loop, and only pure operations and loads move. Unused values are dropped.
+ *
+ * A forward walk finds what each value would cost to hold: the registers needed to have it later, either as itself or
+ * as the operands that it can be computed from. A backward walk then places each value, after its users. */
+#include "opt/access.h"
+#include "opt/edit.h"
+
+/* Costs, in parts of a vector register. */
+enum { VECTOR_COST = 64, MASK_COST = 32, SCALAR_COST = 8, STEP_COST = 1 };
+
+enum { DEEPEST_SINKING = 256 };
+
+typedef enum Fence { FENCE_DEVICE, FENCE_SHARED, FENCE_SCRATCH, FENCE_COUNT } Fence;
+
+/* A position is the old node before which something runs. */
+typedef struct Value {
+    IrValue first_use, last_use; /* positions; last_use is 0 while there is none */
+    IrValue position;
+    IrValue next, first_waiting; /* the values that are put before a node without being its operands */
+    uint16_t hold;
+    bool wanted_at_first_use; /* by a node that is there, rather than by a phi */
+    bool emitted;
+} Value;
+
+typedef struct Sinker {
+    Opt *opt;
+    const IrProgram *program;
+    const IrNode *nodes;
+    const Regions *regions;
+    Value *values;
+    IrValue fences[FENCE_COUNT]; /* the next node that a vector load may not pass */
+    IrValue *order;
+    uint32_t count;
+    VECTOR(IrValue) stack;
+} Sinker;
+
+static uint32_t size_of(const IrNode *node)
+{
+    if (node->type == IR_B1)
+        return MASK_COST;
+    return ir_dwords(node->type) *
+           (is_divergent(node) || (is_load(node) && !(node->flags & IR_SCALAR)) ? VECTOR_COST : SCALAR_COST);
+}
+
+static bool can_move(const IrNode *node)
+{
+    if (is_load(node))
+        return !(node->flags & IR_VOLATILE);
+    return ir_has_trait(node, IR_TRAIT_PURE) && node->op != IR_ARGUMENT;
+}
+
+/* One user's share of what an operand costs to hold. */
+static uint32_t share_of(const Sinker *s, IrValue operand)
+{
+    uint32_t uses = s->opt->uses[operand];
+    if (!operand || is_literal(&s->nodes[operand]))
+        return 0;
+    return uses <= 1 ? s->values[operand].hold : divide_up(size_of(&s->nodes[operand]), uses);
+}
+
+static uint32_t cost_to_hold(const Sinker *s, const IrNode *node)
+{
+    if (node->type == IR_VOID || is_literal(node))
+        return 0;
+    uint32_t size = size_of(node);
+    if (!can_move(node) || node->op == IR_INPUT)
+        return size;
+    if (node->op == IR_EXTRACT)
+        return s->values[node->arg[0]].hold * ir_dwords(node->type) / ir_dwords(s->nodes[node->arg[0]].type);
+    IrOperands operands = ir_operands(s->program, node);
+    uint32_t cost = STEP_COST, vector_operands = 0;
+    for (uint32_t i = 0; i < operands.count; i++) {
+        cost += share_of(s, operands.items[i]);
+        vector_operands += is_divergent(&s->nodes[operands.items[i]]);
+    }
+    /* Sums that share their terms must advance side by side, not each in turn with all the terms held. */
+    return MIN(size, cost + (vector_operands > 1 ? size / 2 : 0));
+}
+
+/* ---- Placing ---- */
+
+static inline void note_use(Sinker *s, IrValue value, IrValue position, bool direct)
+{
+    Value *v = &s->values[value];
+    if (!v->last_use || position < v->first_use) {
+        v->first_use = position;
+        v->wanted_at_first_use = false;
+    }
+    v->wanted_at_first_use |= direct && position == v->first_use;
+    v->last_use = MAX(v->last_use, position);
+}
+
+static void note_phi_uses(Sinker *s, IrValue marker)
+{
+    for (IrValue phi = marker + 1; is_op(s->program, phi, IR_PHI); phi++)
+        for (uint32_t i = 0; i < s->nodes[phi].arg[1]; i++)
+            note_use(s, phi_operands(s->program, phi)[i], s->regions->edges[s->nodes[phi].arg[0] + i], false);
+}
+
+/* The last position that comes before all uses, lies in the value's region, and is in no other loop. */
+static IrValue latest_position(const Sinker *s, IrValue at)
+{
+    const Value *v = &s->values[at];
+    const IrValue *parent = s->regions->parent;
+    if (v->last_use > region_end(s->program, parent[at]))
+        return at;
+    IrValue position = v->first_use;
+    for (IrValue region = parent[position]; region != parent[at];) {
+        IrValue opener = opener_of(s->program, s->regions, region);
+        if (v->last_use > s->nodes[region].imm || s->nodes[region].op == IR_LOOP)
+            position = opener;
+        region = parent[opener];
+    }
+    return position;
+}
+
+static Fence fence_of(const IrNode *access)
+{
+    Space space = access_space(access);
+    return space <= SPACE_GLOBAL ? FENCE_DEVICE : space == SPACE_SHARED ? FENCE_SHARED : FENCE_SCRATCH;
+}
+
+static bool is_worth_sinking(const Sinker *s, IrValue at, IrValue position)
+{
+    const IrNode *node = &s->nodes[at];
+    if (!is_instruction(node) && node->op != IR_VEC && node->op != IR_PACK)
+        return true;
+    IrOperands operands = ir_operands(s->program, node);
+    uint32_t cost = 0, size = size_of(node);
+    for (uint32_t i = 0; i < operands.count; i++)
+        if (s->values[operands.items[i]].last_use < position)
+            cost += share_of(s, operands.items[i]);
+    /* Next to its user a condition needs no register of its own. */
+    if (node->type == IR_B1)
+        return cost <= 2 * VECTOR_COST;
+    return cost < size + (s->regions->parent[position] != s->regions->parent[at]);
+}
+
+static void place(Sinker *s, IrValue at)
+{
+    const IrNode *node = &s->nodes[at];
+    Value *v = &s->values[at];
+    IrValue position = latest_position(s, at);
+    if (is_load(node) && !(node->flags & IR_SCALAR))
+        position = MIN(position, s->fences[fence_of(node)]);
+    if (position == at || !is_worth_sinking(s, at, position))
+        return;
+    v->position = position;
+    if (position != v->first_use || !v->wanted_at_first_use) {
+        v->next = s->values[position].first_waiting;
+        s->values[position].first_waiting = at;
+    }
+}
+
+static void place_all(Sinker *s)
+{
+    for (Fence fence = 0; fence < FENCE_COUNT; fence++)
+        s->fences[fence] = s->program->count;
+    for (IrValue at = s->program->count - 1; at > 0; at--) {
+        const IrNode *node = &s->nodes[at];
+        Value *v = &s->values[at];
+        v->position = at;
+        if (node->op == IR_PHI)
+            continue;
+        if (ir_has_trait(node, IR_TRAIT_CONTROL) || node->op == IR_BARRIER) {
+            for (Fence fence = 0; fence < FENCE_COUNT; fence++)
+                s->fences[fence] = at;
+            if (node->op == IR_END)
+                note_phi_uses(s, s->nodes[node->imm].op == IR_LOOP ? node->imm : at);
+        } else if (is_access(node) && !can_move(node)) {
+            s->fences[fence_of(node)] = at;
+        } else if (can_move(node) && !v->last_use) {
+            v->position = IR_NONE;
+            continue;
+        } else if (can_move(node) && !is_literal(node) && s->opt->depth <= DEEPEST_SINKING) {
+            place(s, at);
+        }
+        IrOperands operands = ir_operands(s->program, node);
+        for (uint32_t i = 0; i < operands.count; i++)
+            note_use(s, operands.items[i], v->position, true);
+    }
+}
+
+/* ---- The new order ---- */
+
+/* An operand that has not been emitted has sunk to here. A condition comes last, to be next to its user. */
+static IrValue missing_operand(const Sinker *s, const IrNode *node)
+{
+    IrOperands operands = ir_operands(s->program, node);
+    IrValue missing = IR_NONE;
+    for (uint32_t i = 0; i < operands.count && node->op != IR_PHI; i++) {
+        IrValue operand = operands.items[i];
+        if (!s->values[operand].emitted && (!missing || s->nodes[missing].type == IR_B1))
+            missing = operand;
+    }
+    return missing;
+}
+
+static void emit(Sinker *s, IrValue value)
+{
+    for (;;) {
+        IrValue missing = missing_operand(s, &s->nodes[value]);
+        if (missing) {
+            VECTOR_PUSH(s->program->arena, s->stack, value);
+            value = missing;
+            continue;
+        }
+        s->values[value].emitted = true;
+        s->order[s->count++] = value;
+        if (!s->stack.count)
+            return;
+        value = s->stack.items[--s->stack.count];
+    }
+}
+
+void opt_sink(Opt *opt)
+{
+    const IrProgram *program = &opt->program;
+    Sinker s = {.opt = opt, .program = program, .nodes = program->nodes, .regions = opt_regions(opt)};
+    s.values = ARENA_ZEROED(program->arena, Value, program->count);
+    s.order = ARENA_ARRAY(program->arena, IrValue, program->count);
+    for (IrValue at = 1; at < program->count; at++)
+        s.values[at].hold = (uint16_t)cost_to_hold(&s, &s.nodes[at]);
+    place_all(&s);
+
+    emit(&s, IR_NONE);
+    for (IrValue at = 1; at < program->count; at++) {
+        for (IrValue value = s.values[at].first_waiting; value; value = s.values[value].next)
+            if (!s.values[value].emitted)
+                emit(&s, value);
+        if (s.values[at].position == at)
+            emit(&s, at);
+    }
+    opt_reorder(opt, s.order, s.count);
+}

@@ -1,0 +1,244 @@
+/* Full unrolling of loops whose trips can be counted.
+ *
+ * The plan only surveys. Whether a loop is unrolled is decided when the replay reaches it, with the loops around it
+ * already unrolled, so one replay does a whole nest, even where the inner bounds depend on the outer counters. */
+#include "opt/access.h"
+#include "opt/trips.h"
+
+enum {
+    MAX_EXITS = 3,
+    LARGEST_PROGRAM = 1 << 18, /* in nodes: past this nothing more is unrolled */
+};
+
+typedef struct Budget {
+    uint32_t trips, size;
+} Budget;
+
+static const Budget plain_budget = {32, 1024};
+static const Budget loading_budget = {128, 2048}; /* the loads of all trips can be in flight at once */
+static const Budget indexing_budget = {256, 1 << 15};
+static const Budget hinted_budget = {1024, 1 << 17};
+
+typedef struct Loop {
+    IrValue opener;
+    LoopExit exits[MAX_EXITS];
+    unsigned exit_count;
+    uint32_t size;           /* of a trip, with the loops inside it unrolled where they will be */
+    uint32_t open_ifs;       /* during the survey */
+    IrValue skippable_until; /* during the survey: a break may pass over all before this */
+    bool loads, stores, has_loop, indexes_local;
+} Loop;
+
+typedef struct Unroller {
+    VECTOR(Loop) loops; /* the first stands for the program */
+    uint32_t *number;   /* of each loop's opener */
+    VECTOR(IrValue) next_values;
+} Unroller;
+
+typedef struct Decision {
+    LoopExit exit;
+    Trips trips;
+} Decision;
+
+static Budget budget_for(const Replay *r, const Loop *loop)
+{
+    uint8_t flags = r->nodes[loop->opener].flags;
+    if (flags & IR_PREFER_FLAT)
+        return hinted_budget;
+    if (flags & IR_PREFER_BRANCH)
+        return (Budget){1, UINT32_MAX};
+    if (loop->indexes_local)
+        return indexing_budget;
+    if (loop->has_loop)
+        return (Budget){1, UINT32_MAX};
+    return loop->loads && !loop->stores ? loading_budget : plain_budget;
+}
+
+static Decision decide(Replay *r, const Loop *loop)
+{
+    if (r->nodes[r->nodes[loop->opener].imm].flags & IR_UNREACHED)
+        return (Decision){.trips.known = true};
+    Budget budget = budget_for(r, loop);
+    uint32_t limit = MAX(1, MIN(budget.trips, budget.size / (loop->size + 1)));
+    Decision best = {0};
+    for (unsigned i = 0; i < loop->exit_count; i++) {
+        Trips trips = count_trips(r, loop->opener, loop->exits[i], limit);
+        if (trips.known) {
+            best = (Decision){loop->exits[i], trips};
+            limit = trips.last;
+        }
+    }
+    return best;
+}
+
+/* ---- The replay ---- */
+
+static void start_trip(Replay *r, Unroller *u, IrValue loop, IrValue body, unsigned operand)
+{
+    u->next_values.count = 0;
+    for (IrValue phi = loop + 1; phi < body; phi++)
+        VECTOR_PUSH(r->from->arena, u->next_values, replay_value(r, phi_operands(r->from, phi)[operand]));
+    for (IrValue phi = loop + 1; phi < body; phi++)
+        replay_define(r, phi, u->next_values.items[phi - loop - 1]);
+}
+
+static Verdict verdict_on(Decision decision, uint32_t trip)
+{
+    if (trip >= decision.trips.first && trip < decision.trips.last)
+        return VERDICT_OPEN;
+    return (trip == decision.trips.last) == decision.exit.leaves_when ? VERDICT_TRUE : VERDICT_FALSE;
+}
+
+static IrValue replay_unrolled(Replay *r, void *plan, IrValue at)
+{
+    Unroller *u = plan;
+    const Loop *loop = &u->loops.items[u->number[at]];
+    Decision decision = decide(r, loop);
+    if (!decision.trips.known || r->b.program.count + (uint64_t)decision.trips.last * loop->size > LARGEST_PROGRAM)
+        return replay_plainly(r, at);
+
+    IrValue body = after_phis(r->from, at), end = r->nodes[at].imm;
+    for (uint32_t trip = 0; ir_reachable(&r->b); trip++) {
+        start_trip(r, u, at, body, trip > 0);
+        r->verdicts[decision.exit.branch] = verdict_on(decision, trip);
+        replay_range(r, body, end);
+    }
+    r->verdicts[decision.exit.branch] = VERDICT_OPEN;
+    return end + 1;
+}
+
+/* What is read after its loop may come from any of the copies, so it travels in a variable. */
+static void make_escaping_values_variables(Replay *r, void *plan)
+{
+    const Unroller *u = plan;
+    for (IrValue user = u->loops.items[1].opener; user < r->from->count; user++) {
+        IrOperands operands = ir_operands(r->from, &r->nodes[user]);
+        for (uint32_t i = 0; i < operands.count; i++) {
+            IrValue value = operands.items[i], loop = r->regions->loop[value];
+            if (loop && r->nodes[loop].imm < read_position(r->opt, user, &operands.items[i]) && !r->map[value] &&
+                !is_literal(&r->nodes[value]))
+                r->map[value] = REPLAY_VARIABLE + ir_new_variable(&r->b, r->nodes[value].type);
+        }
+    }
+}
+
+/* ---- The survey ---- */
+
+/* Which of the loops around a value it is computed from, a bit for each depth. */
+typedef uint32_t Dependence;
+enum { DEEPEST_DEPENDENCE = 30, DEPENDS_ON_DATA = 1 << DEEPEST_DEPENDENCE };
+
+static Dependence dependence_of(const Replay *r, const Dependence *known, IrValue at)
+{
+    const IrNode *node = &r->nodes[at];
+    IrOperands operands = ir_operands(r->from, node);
+    IrValue loop = r->regions->loop[at];
+    if (node->op == IR_LOOP)
+        return loop ? MIN(known[loop] << 1, DEPENDS_ON_DATA) : 1;
+    if (node->op == IR_PHI && r->regions->edges[node->arg[0]] == loop)
+        return known[loop] | known[operands.items[0]];
+    if (!ir_has_trait(node, IR_TRAIT_PURE) || node->op == IR_INPUT || node->op == IR_ARGUMENT)
+        return DEPENDS_ON_DATA;
+    Dependence dependence = 0;
+    for (uint32_t i = 0; i < operands.count; i++)
+        dependence |= known[operands.items[i]];
+    return dependence;
+}
+
+/* Finds the loops whose unrolling makes all the indices of a local constant. */
+static void find_indexing_loops(const Replay *r, Unroller *u)
+{
+    Dependence *known = ARENA_ARRAY(r->from->arena, Dependence, r->from->count);
+    known[IR_NONE] = 0;
+    for (IrValue at = 1; at < r->from->count; at++) {
+        const IrNode *node = &r->nodes[at];
+        known[at] = node->op == IR_LOCAL ? 0 : dependence_of(r, known, at);
+        if (is_local_access(node) && node->arg[ACCESS_OFFSET] &&
+            r->nodes[node->arg[ACCESS_BASE]].imm > SMALL_LOCAL_BYTES)
+            known[node->arg[ACCESS_BASE]] |= known[node->arg[ACCESS_OFFSET]] & DEPENDS_ON_DATA;
+    }
+    for (IrValue at = 1; at < r->from->count; at++) {
+        const IrNode *node = &r->nodes[at];
+        if (!is_local_access(node))
+            continue;
+        Dependence index = known[node->arg[ACCESS_OFFSET]] | known[node->arg[ACCESS_BASE]];
+        for (IrValue loop = r->regions->loop[at]; loop && index < DEPENDS_ON_DATA; loop = r->regions->loop[loop])
+            u->loops.items[u->number[loop]].indexes_local |= (index & known[loop]) != 0;
+    }
+}
+
+/* Whether the arm runs straight into a break that leaves the loop. */
+static bool arm_leaves(const Replay *r, IrValue arm, IrValue loop)
+{
+    IrValue at = arm + 1;
+    while (!ir_has_trait(&r->nodes[at], IR_TRAIT_CONTROL))
+        at++;
+    return r->nodes[at].op == IR_BREAK && r->nodes[at].imm < loop;
+}
+
+static void survey_if(const Replay *r, Loop *loop, IrValue at)
+{
+    if (loop->open_ifs++ || at < loop->skippable_until || loop->exit_count == MAX_EXITS)
+        return;
+    bool then_leaves = arm_leaves(r, at, loop->opener);
+    if (then_leaves || arm_leaves(r, r->nodes[at].imm, loop->opener))
+        loop->exits[loop->exit_count++] = (LoopExit){at, then_leaves};
+}
+
+static void survey_loop_end(Replay *r, const Loop *loop, Loop *outer)
+{
+    Decision decision = decide(r, loop);
+    r->may_unroll |= decision.trips.known;
+    uint64_t size = (uint64_t)loop->size * (decision.trips.known ? MAX(decision.trips.last, 1) : 1);
+    outer->size = (uint32_t)MIN(outer->size + size, LARGEST_PROGRAM);
+    outer->has_loop |= loop->has_loop || !decision.trips.known;
+    outer->loads |= loop->loads;
+    outer->stores |= loop->stores;
+}
+
+static void survey(Replay *r, Unroller *u)
+{
+    const IrValue *loop_of = r->regions->loop;
+    for (IrValue at = 1; at < r->from->count; at++) {
+        if (!loop_of[at])
+            continue;
+        const IrNode *node = &r->nodes[at];
+        Loop *loop = &u->loops.items[u->number[loop_of[at]]];
+        loop->size += is_instruction(node);
+        if (is_access(node) && access_space(node) <= SPACE_GLOBAL)
+            *(is_load(node) ? &loop->loads : &loop->stores) = true;
+        if (node->op == IR_IF) {
+            survey_if(r, loop, at);
+        } else if (node->op == IR_BREAK) {
+            Loop *around_block = &u->loops.items[u->number[loop_of[node->imm]]];
+            around_block->skippable_until = MAX(around_block->skippable_until, r->nodes[node->imm].imm);
+        } else if (node->op == IR_END && node->imm == loop->opener) {
+            survey_loop_end(r, loop, &u->loops.items[u->number[loop_of[loop->opener]]]);
+        } else if (node->op == IR_END) {
+            loop->open_ifs -= r->nodes[node->imm].op == IR_IF;
+        }
+    }
+}
+
+void opt_plan_unrolling(Replay *r)
+{
+    if (!r->opt->has[IR_LOOP])
+        return;
+    Arena *arena = r->from->arena;
+    Unroller *u = ARENA_ZEROED(arena, Unroller, 1);
+    u->number = ARENA_ARRAY(arena, uint32_t, r->from->count);
+    for (IrValue at = 0; at < r->from->count; at++) {
+        if (!at || r->nodes[at].op == IR_LOOP) {
+            u->number[at] = u->loops.count;
+            VECTOR_PUSH(arena, u->loops, (Loop){.opener = at});
+        }
+    }
+    if (r->opt->has[IR_LOCAL])
+        find_indexing_loops(r, u);
+    survey(r, u);
+    if (!r->may_unroll)
+        return;
+    ReplayStepId step = replay_add_step(r, (ReplayStep){replay_unrolled, make_escaping_values_variables, u});
+    for (uint32_t i = 1; i < u->loops.count; i++)
+        replay_claim(r, u->loops.items[i].opener, step);
+}
