@@ -225,6 +225,9 @@ bool isa_swap_sources(Inst *inst);
 bool isa_can_dual_issue(const Isa *isa, const Inst *inst);
 bool isa_can_pair(const Inst *x, const Inst *y);
 
+/* Whether an opcode may be the X half; the others can only be Y. */
+bool isa_can_lead_pair(Opcode op);
+
 /* ---- Bytes and text ---- */
 
 enum { ISA_MAX_WORDS = 5 };

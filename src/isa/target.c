@@ -3,20 +3,22 @@
 
 #include "support/bits.h"
 
-enum {
-    SINCE_RDNA3 = FEATURE_TRUE16 | FEATURE_VOP3_DPP | FEATURE_DUAL_ISSUE | FEATURE_DELAY_ALU | FEATURE_WMMA |
-                  FEATURE_PACKED_LOCAL_ID | FEATURE_HARDWARE_SCRATCH | FEATURE_PARAM_LOAD | FEATURE_ATTRIBUTE_RING |
-                  FEATURE_PARTIAL_NSA | FEATURE_LAUNCH_PREFETCH | FEATURE_EARLY_VGPR_RELEASE |
-                  ERRATUM_SWIZZLE_NEEDS_INDEX,
-    SINCE_RDNA35 = FEATURE_SCALAR_FLOAT | FEATURE_DPP_SCALAR_SRC1,
-    BEFORE_RDNA4 = FEATURE_CONSTANT_SOFFSET | FEATURE_IEEE_MODE_BITS | FEATURE_ORDERED_LOAD_WRITES,
-    GFX11_FEATURES = SINCE_RDNA3 | BEFORE_RDNA4 | ERRATUM_SCRATCH_SVS_CARRY | ERRATUM_ATTRIBUTE_RING_WAIT,
-    HAZARDS_SINCE_RDNA3 =
-        HAZARD_PARAM_LOAD_AFTER_VALU | HAZARD_PARAM_LOAD_AFTER_MEMORY | HAZARD_CMPX_PERMLANE | HAZARD_MATRIX_INPUT,
-    GFX11_HAZARDS = HAZARDS_SINCE_RDNA3 | HAZARD_PARTIAL_FORWARDING | HAZARD_MASK_WRITE,
-};
-
 // clang-format off
+#define HAS(feature) (UINT64_C(1) << FEATURE_##feature)
+#define BUG(erratum) (UINT64_C(1) << ERRATUM_##erratum)
+
+#define BEFORE_RDNA4 (HAS(CONSTANT_SOFFSET) | HAS(IEEE_MODE_BITS) | HAS(ORDERED_LOAD_WRITES))
+#define SINCE_RDNA3                                                                                            \
+    (HAS(TRUE16) | HAS(VOP3_DPP) | HAS(DUAL_ISSUE) | HAS(DELAY_ALU) | HAS(WMMA) | HAS(PACKED_LOCAL_ID) |       \
+     HAS(HARDWARE_SCRATCH) | HAS(PARAM_LOAD) | HAS(ATTRIBUTE_RING) | HAS(PARTIAL_NSA) | HAS(LAUNCH_PREFETCH) | \
+     HAS(EARLY_VGPR_RELEASE) | HAS(STORE_CLAUSES) | BUG(SWIZZLE_NEEDS_INDEX))
+#define SINCE_RDNA35 (HAS(SCALAR_FLOAT) | HAS(DPP_SCALAR_SRC1))
+#define GFX11_FEATURES (SINCE_RDNA3 | BEFORE_RDNA4 | BUG(SCRATCH_SVS_CARRY) | BUG(ATTRIBUTE_RING_WAIT))
+
+#define HAZARDS_SINCE_RDNA3                                                                                    \
+    (HAZARD_PARAM_LOAD_AFTER_VALU | HAZARD_PARAM_LOAD_AFTER_MEMORY | HAZARD_CMPX_PERMLANE | HAZARD_MATRIX_INPUT)
+#define GFX11_HAZARDS (HAZARDS_SINCE_RDNA3 | HAZARD_PARTIAL_FORWARDING | HAZARD_MASK_WRITE)
+
 #define SIGNED(bits) {-(1 << ((bits) - 1)), (1 << ((bits) - 1)) - 1}
 #define UNSIGNED(bits) {0, (1 << (bits)) - 1}
 
@@ -24,7 +26,7 @@ enum {
 #define LARGE_FILE .vgpr_file = 1536, .vgpr_granule = 24
 
 #define RDNA2                                                                                                  \
-    .family = "RDNA2", .generation = GFX10, .features = FEATURE_SDWA | BEFORE_RDNA4,                           \
+    .family = "RDNA2", .generation = GFX10, .features = HAS(SDWA) | BEFORE_RDNA4,                              \
     .hazards = HAZARD_ATOMIC_DENORM_MODE | HAZARD_EXEC_WRITE_NSA,                                              \
     .max_clause = 63, .image_address_slots = 13, .sample_address_slots = 13,                                   \
     .scratch_granule = 1024, .raw_buffer_word3 = 0x31016fac,                                                   \
@@ -39,16 +41,16 @@ enum {
 
 #define RDNA3(errata)                                                                                          \
     .family = "RDNA3", GFX11_LIMITS, .hazards = GFX11_HAZARDS | HAZARD_TRANS_USE,                              \
-    .features = GFX11_FEATURES | ERRATUM_MAD64_OVERLAP | ERRATUM_MSAA_LOAD_SWIZZLE | (errata)
+    .features = GFX11_FEATURES | BUG(MAD64_OVERLAP) | BUG(MSAA_LOAD_SWIZZLE) | (errata)
 
 #define RDNA35                                                                                                 \
     .family = "RDNA3.5", GFX11_LIMITS, .hazards = GFX11_HAZARDS | HAZARD_EXPORT_PRIORITY,                      \
-    .features = GFX11_FEATURES | SINCE_RDNA35 | ERRATUM_POINT_SAMPLE_ORDER
+    .features = GFX11_FEATURES | SINCE_RDNA35 | BUG(POINT_SAMPLE_ORDER)
 
 #define RDNA4                                                                                                  \
     .family = "RDNA4", .generation = GFX12,                                                                    \
-    .features = SINCE_RDNA3 | SINCE_RDNA35 | FEATURE_COMPACT_MATRICES | FEATURE_GROUP_ID_IN_TTMP |             \
-                FEATURE_WAVE64_BPERMUTE | FEATURE_SPLIT_COUNTERS | FEATURE_SPLIT_BARRIER | FEATURE_CACHE_SCOPES, \
+    .features = SINCE_RDNA3 | SINCE_RDNA35 | HAS(COMPACT_MATRICES) | HAS(GROUP_ID_IN_TTMP) |                   \
+                HAS(WAVE64_BPERMUTE) | HAS(SPLIT_COUNTERS) | HAS(SPLIT_BARRIER) | HAS(CACHE_SCOPES),           \
     .hazards = HAZARDS_SINCE_RDNA3 | HAZARD_SGPR_READ | HAZARD_GETPC_ZERO_EXTENDS,                             \
     .max_clause = 32, .image_address_slots = 5, .sample_address_slots = 4,                                     \
     .scratch_granule = 256, .raw_buffer_word3 = 0x30016fac,                                                    \
@@ -63,9 +65,9 @@ const Target targets[] = {
     {"gfx1034", RDNA2, SMALL_FILE, .elf_flags = 0x3e, .products = "Radeon RX 6400, 6500"},
     {"gfx1035", RDNA2, SMALL_FILE, .elf_flags = 0x3d, .products = "Radeon 660M, 680M"},
     {"gfx1036", RDNA2, SMALL_FILE, .elf_flags = 0x45, .products = "Ryzen 7000 and 9000 desktop graphics"},
-    {"gfx1100", RDNA3(ERRATUM_USER_SGPR_INIT), LARGE_FILE, .elf_flags = 0x41, .products = "Radeon RX 7900"},
+    {"gfx1100", RDNA3(BUG(USER_SGPR_INIT)), LARGE_FILE, .elf_flags = 0x41, .products = "Radeon RX 7900"},
     {"gfx1101", RDNA3(0), LARGE_FILE, .elf_flags = 0x46, .products = "Radeon RX 7700, 7800"},
-    {"gfx1102", RDNA3(ERRATUM_USER_SGPR_INIT), SMALL_FILE, .elf_flags = 0x47, .products = "Radeon RX 7600"},
+    {"gfx1102", RDNA3(BUG(USER_SGPR_INIT)), SMALL_FILE, .elf_flags = 0x47, .products = "Radeon RX 7600"},
     {"gfx1103", RDNA3(0), SMALL_FILE, .elf_flags = 0x44, .products = "Radeon 740M, 760M, 780M"},
     {"gfx1150", RDNA35, SMALL_FILE, .elf_flags = 0x43, .products = "Radeon 880M, 890M"},
     {"gfx1151", RDNA35, LARGE_FILE, .elf_flags = 0x4a, .products = "Radeon 8050S, 8060S"},

@@ -10,38 +10,39 @@ typedef enum Generation { GFX10, GFX11, GFX12, GENERATION_COUNT } Generation;
 
 /* Capabilities, then errata that selection or allocation must respect. */
 typedef enum Feature {
-    FEATURE_TRUE16 = 1 << 0,               /* every 16-bit VALU operand may name either half of a register */
-    FEATURE_SDWA = 1 << 1,                 /* short VALU forms may select bytes and halves */
-    FEATURE_VOP3_DPP = 1 << 2,             /* DPP works on long VALU forms too */
-    FEATURE_DPP_SCALAR_SRC1 = 1 << 3,      /* ... whose second source may be scalar */
-    FEATURE_DUAL_ISSUE = 1 << 4,           /* VOPD, in wave32 */
-    FEATURE_DELAY_ALU = 1 << 5,            /* s_delay_alu */
-    FEATURE_SCALAR_FLOAT = 1 << 6,         /* s_add_f32 and its kin */
-    FEATURE_WMMA = 1 << 7,                 /* matrix instructions */
-    FEATURE_COMPACT_MATRICES = 1 << 8,     /* their inputs are spread over the lanes with no copies */
-    FEATURE_PACKED_LOCAL_ID = 1 << 9,      /* the local id arrives in v0, 10 bits an axis, and not in v0 to v2 */
-    FEATURE_GROUP_ID_IN_TTMP = 1 << 10,    /* the group id and wave index arrive in ttmp7 to ttmp9 */
-    FEATURE_HARDWARE_SCRATCH = 1 << 11,    /* the hardware sets the scratch base */
-    FEATURE_WAVE64_BPERMUTE = 1 << 12,     /* ds_bpermute spans all 64 lanes */
-    FEATURE_PARAM_LOAD = 1 << 13,          /* interpolation starts with lds_param_load */
-    FEATURE_ATTRIBUTE_RING = 1 << 14,      /* vertex parameters are stored to memory, not exported */
-    FEATURE_SPLIT_COUNTERS = 1 << 15,      /* a wait instruction for each kind of memory operation */
-    FEATURE_SPLIT_BARRIER = 1 << 16,       /* s_barrier_signal and s_barrier_wait */
-    FEATURE_CACHE_SCOPES = 1 << 17,        /* accesses name a scope, in place of glc, slc and dlc */
-    FEATURE_CONSTANT_SOFFSET = 1 << 18,    /* a buffer access's scalar offset may be an inline constant */
-    FEATURE_PARTIAL_NSA = 1 << 19,         /* an image's last address slot starts a run that holds the rest */
-    FEATURE_EARLY_VGPR_RELEASE = 1 << 20,  /* a message frees the VGPRs while stores are in flight */
-    FEATURE_IEEE_MODE_BITS = 1 << 21,      /* RSRC1 has the DX10 clamp and IEEE bits */
-    FEATURE_ORDERED_LOAD_WRITES = 1 << 22, /* loads of one kind write their registers in order */
-    FEATURE_LAUNCH_PREFETCH = 1 << 23,     /* RSRC3 says how much code to fetch at launch */
+    FEATURE_TRUE16,              /* every 16-bit VALU operand may name either half of a register */
+    FEATURE_SDWA,                /* short VALU forms may select bytes and halves */
+    FEATURE_VOP3_DPP,            /* DPP works on long VALU forms too */
+    FEATURE_DPP_SCALAR_SRC1,     /* ... whose second source may be scalar */
+    FEATURE_DUAL_ISSUE,          /* VOPD, in wave32 */
+    FEATURE_DELAY_ALU,           /* s_delay_alu */
+    FEATURE_SCALAR_FLOAT,        /* s_add_f32 and its kin */
+    FEATURE_WMMA,                /* matrix instructions */
+    FEATURE_COMPACT_MATRICES,    /* their inputs are spread over the lanes with no copies */
+    FEATURE_PACKED_LOCAL_ID,     /* the local id arrives in v0, 10 bits an axis, and not in v0 to v2 */
+    FEATURE_GROUP_ID_IN_TTMP,    /* the group id and wave index arrive in ttmp7 to ttmp9 */
+    FEATURE_HARDWARE_SCRATCH,    /* the hardware sets the scratch base */
+    FEATURE_WAVE64_BPERMUTE,     /* ds_bpermute spans all 64 lanes */
+    FEATURE_PARAM_LOAD,          /* interpolation starts with lds_param_load */
+    FEATURE_ATTRIBUTE_RING,      /* vertex parameters are stored to memory, not exported */
+    FEATURE_SPLIT_COUNTERS,      /* a wait instruction for each kind of memory operation */
+    FEATURE_SPLIT_BARRIER,       /* s_barrier_signal and s_barrier_wait */
+    FEATURE_CACHE_SCOPES,        /* accesses name a scope, in place of glc, slc and dlc */
+    FEATURE_CONSTANT_SOFFSET,    /* a buffer access's scalar offset may be an inline constant */
+    FEATURE_PARTIAL_NSA,         /* an image's last address slot starts a run that holds the rest */
+    FEATURE_EARLY_VGPR_RELEASE,  /* a message frees the VGPRs while stores are in flight */
+    FEATURE_IEEE_MODE_BITS,      /* RSRC1 has the DX10 clamp and IEEE bits */
+    FEATURE_ORDERED_LOAD_WRITES, /* loads of one kind write their registers in order */
+    FEATURE_LAUNCH_PREFETCH,     /* RSRC3 says how much code to fetch at launch */
+    FEATURE_STORE_CLAUSES,       /* s_clause may hold stores */
 
-    ERRATUM_MAD64_OVERLAP = 1 << 24,       /* v_mad_u64_u32's destination must not overlap a source */
-    ERRATUM_USER_SGPR_INIT = 1 << 25,      /* wave32 needs 16 user and system SGPRs at launch */
-    ERRATUM_SCRATCH_SVS_CARRY = 1 << 26,   /* a scratch address's VGPR and SGPR parts must both be 4-aligned */
-    ERRATUM_MSAA_LOAD_SWIZZLE = 1 << 27,   /* image_msaa_load ignores the descriptor's swizzle */
-    ERRATUM_SWIZZLE_NEEDS_INDEX = 1 << 28, /* a swizzled buffer access must set idxen */
-    ERRATUM_ATTRIBUTE_RING_WAIT = 1 << 29, /* attribute stores must finish before the last export */
-    ERRATUM_POINT_SAMPLE_ORDER = 1 << 30,  /* simple samples may run as plain loads */
+    ERRATUM_MAD64_OVERLAP,       /* v_mad_u64_u32's destination must not overlap a source */
+    ERRATUM_USER_SGPR_INIT,      /* wave32 needs 16 user and system SGPRs at launch */
+    ERRATUM_SCRATCH_SVS_CARRY,   /* a scratch address's VGPR and SGPR parts must both be 4-aligned */
+    ERRATUM_MSAA_LOAD_SWIZZLE,   /* image_msaa_load ignores the descriptor's swizzle */
+    ERRATUM_SWIZZLE_NEEDS_INDEX, /* a swizzled buffer access must set idxen */
+    ERRATUM_ATTRIBUTE_RING_WAIT, /* attribute stores must finish before the last export */
+    ERRATUM_POINT_SAMPLE_ORDER,  /* simple samples may run as plain loads */
 } Feature;
 
 /* Sequences that the hardware gets wrong, and that the emitter mends. docs/isa.md describes each. */
@@ -79,7 +80,7 @@ typedef struct Target {
     const char *products; /* for people */
     uint32_t elf_flags;
     Generation generation;
-    uint32_t features;    /* Feature bits */
+    uint64_t features;    /* a bit per Feature */
     uint32_t hazards;     /* Hazard bits */
     uint16_t vgpr_file;   /* a SIMD's VGPRs in wave32; wave64 has half as many */
     uint8_t vgpr_granule; /* in wave32; wave64's is half */
@@ -99,7 +100,7 @@ const Target *target_from_elf_flags(uint32_t elf_flags);
 
 static inline bool target_has(const Target *target, Feature feature)
 {
-    return target->features & (uint32_t)feature;
+    return target->features >> feature & 1;
 }
 
 static inline bool offset_fits(OffsetRange range, int64_t offset)

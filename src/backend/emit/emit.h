@@ -1,7 +1,8 @@
 /* The last stage: from allocated instructions to machine code.
  *
  * The input has no waits, hazard fixes or hints. The emitter adds them, shortens each instruction, and resolves
- * branches. Pseudo instructions ask for what differs between targets, or depends on the layout:
+ * branches. It takes no flat access, no indexed move and no computed jump, and makes every atomic coherent.
+ * Pseudo instructions ask for what differs between targets, or depends on the layout:
  *
  *   P_DRAIN       imm = Drain bits. Waits until those kinds of operation have finished; free if none is pending.
  *   P_INVALIDATE  imm = CacheScope. Makes later loads see what others in that scope have released.

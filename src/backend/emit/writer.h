@@ -1,0 +1,45 @@
+/* The words of a program, as they are being written. */
+#pragma once
+
+#include "backend/emit/program.h"
+
+typedef struct Writer {
+    const Program *program;
+    const Isa *isa;
+    VECTOR(uint32_t) words;
+    uint32_t instructions;
+    uint32_t by_class[CLASS_COUNT];
+} Writer;
+
+static inline void put(Writer *writer, const Inst *inst)
+{
+    VECTOR_RESERVE(writer->program->arena, writer->words, ISA_MAX_WORDS);
+    writer->words.count += isa_encode(writer->isa, inst, writer->words.items + writer->words.count);
+    writer->instructions++;
+    writer->by_class[op_infos[inst->op].op_class]++;
+}
+
+/* An instruction whose only operand is its immediate. */
+void put_control(Writer *writer, Opcode op, int32_t imm);
+
+/* ---- The fixed sequences of sequences.c ---- */
+
+/* The waits and other fixes that go in front of a step. */
+void put_fixes(Writer *writer, const Step *step);
+
+void put_pseudo(Writer *writer, const Step *step, int32_t constants_offset);
+
+/* HAZARD_EXPORT_PRIORITY: what starts a shader that exports, and what follows each run of exports. */
+void put_export_priority(Writer *writer);
+void put_end_of_exports(Writer *writer, bool ends_program);
+
+/* The most words that a long branch takes. */
+enum { LONG_BRANCH_WORDS = 10 };
+
+/* Where a sequence that adds to the program counter holds its addend, in words. */
+typedef struct PcOffset {
+    uint32_t origin, literal;
+} PcOffset;
+
+/* Does what the branch `op` would, over any distance. `backward` tells the sign of the offset that is yet to be set. */
+PcOffset put_long_branch(Writer *writer, Opcode op, bool backward);

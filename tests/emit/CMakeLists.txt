@@ -1,0 +1,1 @@
+wavesmith_test(emit emit.c ../isa/assembler.c)
