@@ -27,7 +27,7 @@ target_include_directories(wavesmith_internal PUBLIC include src)
 target_link_libraries(wavesmith_internal PUBLIC m)
 set_target_properties(wavesmith_internal PROPERTIES LINKER_LANGUAGE C)
 
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/src/api)
+if(NOT compiler_sources MATCHES src/spirv/)
     return()
 endif()
 

@@ -27,8 +27,7 @@ typedef struct Worker {
 static void write_output(Worker *worker, const Job *job, Bytes spirv, ws_shader shader)
 {
     Arena *arena = &worker->scratch;
-    if (is_same_file(job->output, job->path))
-        fail(arena, "%s is both the input and the output", job->output);
+    refuse_overwriting(arena, job->path, job->output);
     Emit emit = worker->queue->batch->emit;
     if (emit == EMIT_ELF) {
         write_file(arena, job->output, shader.elf, shader.elf_size);

@@ -135,6 +135,12 @@ void write_file(Arena *arena, const char *path, const void *data, size_t size)
         fail_on(arena, "write", path, error);
 }
 
+void refuse_overwriting(Arena *arena, const char *input, const char *output)
+{
+    if (is_same_file(input, output))
+        fail(arena, "%s is both the input and the output", output);
+}
+
 void make_folders(Arena *arena, const char *path)
 {
     for (size_t length = 1; length <= strlen(path); length++) {

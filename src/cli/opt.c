@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "api/pipeline.h"
 #include "cli/settings.h"
 #include "ir/text.h"
 #include "ir/validate.h"
@@ -43,12 +44,7 @@ static int opt(Arena *arena, ws_compiler *compiler, int argc, char **argv)
     IrProgram program = ir_parse(arena, text, strlen(text));
     ir_validate(&program, WS_ERROR_INVALID, path);
 
-    OptOptions settings = {
-        .target = {target->buffer_offset.max, target->global_offset.max, target->lds_offset.max,
-                   target->scratch_offset.max, target->scalar_buffer_offset.max},
-        .optimize = true,
-        .validate = true,
-    };
+    OptOptions settings = pipeline_opt_options(target, &(ws_options){.flags = WS_VALIDATE});
     program = passes ? opt_run_passes(program, passes, &settings) : opt_run(program, &settings);
     Text result = {.arena = arena};
     ir_print(&program, &result);

@@ -4,6 +4,7 @@
 
 #include "cli/buffers.h"
 #include "cli/results.h"
+#include "object/object.h"
 
 static const char help[] =
     "Usage: wavesmith run FILE [OPTION]...\n"
@@ -117,7 +118,7 @@ static void get_code_object(Arena *arena, ws_compiler *compiler, Request *reques
 {
     Job *job = &request->job;
     request->elf = read_file(arena, job->path);
-    if (is_elf(request->elf))
+    if (object_is_elf(request->elf.data, request->elf.size))
         return;
     ws_options settings = library_options(&job->settings);
     Module module = load_module(arena, job->path, request->elf, settings.entry, &job->settings.source);

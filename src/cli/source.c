@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "cli/process.h"
+#include "object/object.h"
 
 typedef enum Language { LANGUAGE_BINARY, LANGUAGE_ASSEMBLY, LANGUAGE_GLSL, LANGUAGE_HLSL } Language;
 
@@ -41,11 +42,6 @@ bool has_shader_extension(Arena *arena, const char *path)
 static bool starts_with_word(Bytes bytes, const char word[4])
 {
     return bytes.size >= 4 && memcmp(bytes.data, word, 4) == 0;
-}
-
-bool is_elf(Bytes bytes)
-{
-    return starts_with_word(bytes, "\177ELF");
 }
 
 /* What is not recognised counts as binary, so that the compiler says what is wrong with it. */
@@ -169,7 +165,7 @@ static void end_translation(void *context)
 
 Module load_module(Arena *arena, const char *path, Bytes bytes, const char *entry, const SourceOptions *options)
 {
-    if (is_elf(bytes))
+    if (object_is_elf(bytes.data, bytes.size))
         fail(arena, "%s is an ELF file, not a shader; `wavesmith disasm` and `run` read code objects", path);
     Module module = {bytes, strcmp(path, "-") == 0 ? "" : escape_for_make(arena, path)};
     Language language = language_of(arena, path, bytes);

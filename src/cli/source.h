@@ -19,8 +19,6 @@ typedef struct Module {
 /* Whether a file that is found in a folder counts as a shader. */
 bool has_shader_extension(Arena *arena, const char *path);
 
-bool is_elf(Bytes bytes);
-
 /* `bytes` are the contents of `path`. `entry` may be NULL. The translator's messages go to standard error. */
 Module load_module(Arena *arena, const char *path, Bytes bytes, const char *entry, const SourceOptions *options);
 

@@ -1,5 +1,5 @@
 # What the command, the Vulkan driver and the tests share.
-if(NOT TARGET wavesmith_sim OR NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/launch.c)
+if(NOT TARGET wavesmith_sim)
     return()
 endif()
 add_library(wavesmith_runtime STATIC gpu.c launch.c statistics.c)

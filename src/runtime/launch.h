@@ -33,7 +33,7 @@ void kernel_unload(LoadedKernel *kernel); /* takes NULL too */
 /* Whether wavesmith made it, so that it takes bindings and not values. */
 bool kernel_is_ours(const LoadedKernel *kernel);
 
-/* What a shader finds at one set and binding: a buffer, or an array of them. An all-zero range has no bytes. */
+/* What a shader finds at one set and binding: a buffer, or an array of them. An all-zero range is a missing one. */
 typedef struct Binding {
     uint32_t set, binding;
     uint32_t count;
@@ -51,9 +51,11 @@ typedef struct Launch {
     uint32_t group_count[3];
     uint32_t group_start[3];
 
-    /* For a shader. A binding that it uses must be here. Push constants past the given bytes are zero. */
+    /* For a shader. Every buffer that it declares and uses must be here. Push constants past the given bytes are zero.
+     */
     const Binding *bindings;
     size_t binding_count;
+    bool partially_bound; /* lifts that rule: a missing buffer is an empty one */
     const void *push_constants;
     size_t push_constant_size;
 

@@ -123,6 +123,7 @@ static void execute_dispatch(VkDevice device, const void *data)
         return;
     Launch launch = {
         .options = {.name = bound->pipeline->name, .budget = device->budget},
+        .partially_bound = true,
         .push_constants = bound->push_constants,
         .push_constant_size = sizeof bound->push_constants,
     };
