@@ -1,0 +1,57 @@
+"""Comparing statistics."""
+
+import json
+import unittest
+
+from command import SCALE, CommandTest, spirv
+
+
+class Diff(CommandTest):
+    def record(self, name, *changes):
+        [row] = self.rows("compile", "scale.spv")
+        self.write(name, "\n".join(json.dumps(row | change) for change in changes))
+
+    def test_totals_worst_cases_and_thresholds(self):
+        self.record("old.json", {"file": "old/a", "vgprs": 10}, {"file": "old/b", "vgprs": 20}, {"file": "old/c", "vgprs": 70})
+        self.record("new.json", {"file": "new/c", "vgprs": 77}, {"file": "new/a", "vgprs": 15}, {"file": "new/b", "vgprs": 10})
+        words = ["diff", "old.json", "new.json"]
+        report = self.output(*words, "--worst", "1")
+        self.assertRegex(report, r"(?m)^vgprs +100 +102 +\+2\.00% +1 +2$")
+        self.assertRegex(report, r"Worst cases:\nvgprs +10 +15 +\+50\.00%  new/a .*\n\n3 compared")
+        self.call(*words, "--fail-on", "vgprs=50", "--fail-on", "total:any=2%", "--fail-on", "sgprs")
+        self.assert_refused("1 of the shaders, most of all in new/a", *words, "--fail-on", "vgprs=49.9")
+        self.assert_refused("total of vgprs", *words, "--fail-on", "total:vgprs=1")
+        self.assert_refused("'vgpr'", *words, "--fail-on", "vgpr", status=2)
+
+    def test_fewer_waves_are_worse(self):
+        self.record("many.json", {"waves_per_simd": 16})
+        self.record("few.json", {"waves_per_simd": 12})
+        self.call("diff", "few.json", "many.json", "--fail-on", "any")
+        self.assert_refused("waves_per_simd", "diff", "many.json", "few.json", "--fail-on", "any")
+
+    def test_variants_of_one_file_pair_with_their_like(self):
+        self.write("a.jobs", "scale.spv main 32 0=0\nscale.spv main 32 0=77\nscale.spv main 64\n")
+        self.write("b.jobs", "scale.spv main 32 0=77\nscale.spv main 32 0=0\n")
+        self.assertIn("2 compared", self.output("diff", "a.jobs", "b.jobs", "--fail-on", "any"))
+        self.assert_refused("only in OLD", "diff", "a.jobs", "b.jobs", "--fail-on", "missing")
+
+    def test_a_shader_that_breaks_fails_the_comparison(self):
+        for name in ["old/a.spv", "old/b.spv", "new/a.spv"]:
+            self.write(name, spirv(SCALE))
+        self.write("new/b.spv", "broken")
+        self.assert_refused("1 of the shaders no longer compile", "diff", "old", "new")
+        self.assertIn("1 newly compile", self.output("diff", "new", "old"))
+
+    def test_csv_comes_back_from_a_spreadsheet(self):
+        for name in ["=été 1.spv", "b.spv"]:
+            self.write(f"in/{name}", spirv(SCALE))
+        self.write("in/list", "=été 1.spv main 64\nb.spv main 32\n")
+        table = self.output("compile", "--jobs", "in/list", "--stats", "csv")
+        self.write("saved.CSV", "\ufeff" + table.replace(",", ";").replace("\n", "\r\n\r\n") + ";;;\r\n")
+        for sides in [("saved.CSV", "in"), ("in", "saved.CSV")]:
+            self.assertIn("2 compared", self.output("diff", *sides, "--fail-on", "waves_per_simd"))
+        self.write("bad.csv", table.replace(",32\n", ",3.2\n"))
+        self.assert_refused("record 1: 'Subgroups per SIMD'", "diff", "bad.csv", "in")
+
+
+unittest.main()

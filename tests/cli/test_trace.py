@@ -1,0 +1,45 @@
+"""Tracing Vulkan programs. The driver's own tests serve as one."""
+
+import os
+import re
+import subprocess
+import unittest
+
+from command import WAVESMITH, CommandTest
+
+PROGRAM = WAVESMITH.parent / "tests/vulkan/test_vulkan_dispatch"
+
+
+class Trace(CommandTest):
+    def test_the_table_and_the_list_describe_the_run(self):
+        done = self.call("trace", "-o", "my trace", "--", PROGRAM)
+        table = re.findall(r"^(\w{16}\.spv) +(\d+) +(\d+) +\d+ +(\d+) ", done.stdout.decode(), re.M)
+        cycles = [int(row[3]) for row in table]
+        self.assertEqual(cycles, sorted(cycles, reverse=True))
+        self.assertEqual(table[0][1:3], ("64", "18"))  # plain add.comp: 2 with pushed descriptors, 16 on threads
+        self.assertRegex(done.stderr.decode(), r"shader \w{16} faulted: .*global_store")
+        self.assertRegex(done.stderr.decode(), r"cannot compile shader \w{16}: .*other")
+
+        rows = self.rows("compile", "--jobs", "my trace/shaders.jobs", status=1)
+        compiled = [(row["file"], str(row["wave"])) for row in rows if "error" not in row]
+        self.assertCountEqual(compiled, [row[:2] for row in table])
+        self.assertIn("3=0xa", [row.get("specs") for row in rows])
+
+    def test_the_status_is_the_programs(self):
+        self.assert_refused("no compute pipeline", "trace", "sh", "-c", "exit 7", status=7)
+        self.assert_refused("cannot run ./absent", "trace", "./absent")
+
+    def test_vulkaninfo_runs_clean(self):
+        driver = WAVESMITH.parent / "libwavesmith_vulkan.so"
+        if b"__asan_init" in driver.read_bytes():
+            self.skipTest("only a program that has the sanitizer can load this driver")
+        variables = {"PATH": os.environ["PATH"], "XDG_RUNTIME_DIR": os.getcwd()}
+        for target in self.output("targets").splitlines()[::7]:
+            variables["WAVESMITH_TARGET"] = target.split()[0]
+            variables["VK_DRIVER_FILES"] = str(WAVESMITH.parent / "wavesmith_icd.json")
+            done = subprocess.run(["vulkaninfo"], env=variables, capture_output=True, text=True, check=True)
+            self.assertIn(f"wavesmith (simulated {target.split()[0]})", done.stdout)
+            self.assertNotRegex(done.stderr, "ERROR|WARNING|wavesmith")
+
+
+unittest.main()
