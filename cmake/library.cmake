@@ -7,6 +7,7 @@ list(TRANSFORM rooms REPLACE "(.+)" "src/\\1/*.c")
 file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS ${rooms})
 add_library(wavesmith_objects OBJECT ${compiler_sources})
 target_include_directories(wavesmith_objects PRIVATE include src)
+include(src/spirv/names.cmake)
 
 # All the objects as one. Link-time optimisation happens here, once, so the command runs the code that users link.
 set(internal_objects $<TARGET_OBJECTS:wavesmith_objects>)
@@ -26,10 +27,6 @@ add_library(wavesmith_internal STATIC ${internal_objects})
 target_include_directories(wavesmith_internal PUBLIC include src)
 target_link_libraries(wavesmith_internal PUBLIC m)
 set_target_properties(wavesmith_internal PROPERTIES LINKER_LANGUAGE C)
-
-if(NOT compiler_sources MATCHES src/spirv/)
-    return()
-endif()
 
 add_library(wavesmith_static STATIC public.o)
 add_library(wavesmith_shared SHARED public.o)

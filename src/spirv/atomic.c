@@ -1,0 +1,135 @@
+/* Atomic instructions: the operation, between the barriers that its semantics ask for. */
+#include "spirv/arithmetic.h"
+#include "spirv/memory.h"
+
+typedef struct Atomic {
+    const Pointer *pointer;
+    Shape shape;
+    uint32_t scope_id, semantics;
+    Access access;
+} Atomic;
+
+/* `operands` are the pointer, the scope and the semantics. */
+static Atomic read_atomic(Reader *r, const uint32_t *operands)
+{
+    Atomic atomic = {.pointer = spv_pointer(r, operands[0]), .scope_id = operands[1]};
+    atomic.shape = atomic.pointer->type->shape;
+    atomic.semantics = (uint32_t)spv_constant_integer(r, operands[2]);
+    atomic.access.flags = IR_VOLATILE | spv_scope_flags(r, atomic.scope_id);
+    Space space = atomic.pointer->space;
+    if (space != SPACE_BUFFER && space != SPACE_SHARED && space != SPACE_PHYSICAL)
+        spv_wrong_id(r, operands[0], "a pointer to a buffer or to workgroup memory");
+    if (atomic.shape.count != 1 || atomic.shape.bits < 32)
+        spv_fail(r, WS_ERROR_UNSUPPORTED, "only atomics on 32- and 64-bit scalars are supported");
+    if (atomic.pointer->constant % 4)
+        spv_invalid(r, "it accesses a misaligned offset");
+    return atomic;
+}
+
+static void order(Reader *r, const Atomic *atomic, IrBarrier side)
+{
+    spv_atomic_barrier(r, atomic->pointer, atomic->scope_id, atomic->semantics, side);
+}
+
+/* For the instructions that have a result. */
+static Atomic begin_atomic(Reader *r, Instruction in)
+{
+    Atomic atomic = read_atomic(r, in.words + 3);
+    spv_expect_type(r, spv_result_type(r, in), atomic.pointer->type);
+    order(r, &atomic, IR_BARRIER_RELEASE);
+    return atomic;
+}
+
+static void end_atomic(Reader *r, Instruction in, const Atomic *atomic, IrValue old)
+{
+    order(r, atomic, IR_BARRIER_ACQUIRE);
+    *spv_components(r, in) = old;
+}
+
+static IrValue emit_atomic(Reader *r, const Atomic *atomic, IrAtomic operation, IrValue data)
+{
+    Access access = {.flags = atomic->access.flags & IR_COHERENT};
+    IrNode node = spv_memory_node(r, atomic->pointer, access, IR_ATOMIC_BUFFER);
+    node.type = atomic->shape.ir;
+    node.sub = operation;
+    node.arg[2] = data;
+    return ir_emit(&r->b, node);
+}
+
+static IrValue emit_compare_swap(Reader *r, const Atomic *atomic, IrValue value, IrValue comparand)
+{
+    return emit_atomic(r, atomic, IR_ATOMIC_COMPARE_SWAP, ir_vec(&r->b, (IrValue[]){value, comparand}, 2));
+}
+
+void spv_atomic(Reader *r, Instruction in)
+{
+    Atomic atomic = begin_atomic(r, in);
+    end_atomic(r, in, &atomic, emit_atomic(r, &atomic, in.variant, *spv_operand(r, in.words[6], atomic.shape)));
+}
+
+void spv_atomic_step(Reader *r, Instruction in)
+{
+    Atomic atomic = begin_atomic(r, in);
+    end_atomic(r, in, &atomic, emit_atomic(r, &atomic, in.variant, ir_const(&r->b, atomic.shape.ir, 1)));
+}
+
+/* The semantics for an unequal value are never stronger than those for an equal one, which therefore serve both. */
+void spv_atomic_compare_swap(Reader *r, Instruction in)
+{
+    Atomic atomic = begin_atomic(r, in);
+    IrValue value = *spv_operand(r, in.words[7], atomic.shape);
+    end_atomic(r, in, &atomic, emit_compare_swap(r, &atomic, value, *spv_operand(r, in.words[8], atomic.shape)));
+}
+
+/* Tries until no other invocation has changed the value between reading it and swapping. */
+static IrValue update_by_swapping(Reader *r, const Atomic *atomic, IrOp op, IrValue operand)
+{
+    IrBuilder *b = &r->b;
+    IrValue first;
+    spv_load_parts(r, atomic->pointer, atomic->access, &first);
+    IrVariable seen = ir_new_variable(b, atomic->shape.ir);
+    ir_set(b, seen, first);
+
+    IrLabel done = ir_begin_block(b);
+    ir_begin_loop(b, &seen, 1, IR_PREFER_BRANCH);
+    IrValue expected = ir_get(b, seen);
+    IrValue found = emit_compare_swap(r, atomic, ir_op2(b, op, expected, operand), expected);
+    ir_begin_if(b, ir_compare(b, IR_ICMP, IR_EQ, found, expected), 0);
+    ir_break(b, done);
+    ir_end(b);
+    ir_set(b, seen, found);
+    ir_end(b);
+    ir_end(b);
+    ir_forget(b, seen, 1);
+    return found;
+}
+
+void spv_atomic_float(Reader *r, Instruction in)
+{
+    spv_float_result(r, in, 1);
+    Atomic atomic = begin_atomic(r, in);
+    IrValue operand = *spv_operand(r, in.words[6], atomic.shape);
+    IrAtomic operation = in.variant == IR_FADD   ? IR_ATOMIC_FADD
+                         : in.variant == IR_FMIN ? IR_ATOMIC_FMIN
+                                                 : IR_ATOMIC_FMAX;
+    r->b.float_flags |= IR_EXACT | IR_KEEP_NAN | IR_KEEP_INF;
+    end_atomic(r, in, &atomic,
+               atomic.shape.bits == 32 ? emit_atomic(r, &atomic, operation, operand)
+                                       : update_by_swapping(r, &atomic, in.variant, operand));
+}
+
+void spv_atomic_load(Reader *r, Instruction in)
+{
+    Atomic atomic = begin_atomic(r, in);
+    IrValue value;
+    spv_load_parts(r, atomic.pointer, atomic.access, &value);
+    end_atomic(r, in, &atomic, value);
+}
+
+void spv_atomic_store(Reader *r, Instruction in)
+{
+    Atomic atomic = read_atomic(r, in.words + 1);
+    const IrValue *value = spv_operand(r, in.words[4], atomic.shape);
+    order(r, &atomic, IR_BARRIER_RELEASE);
+    spv_store_parts(r, atomic.pointer, atomic.access, value);
+}

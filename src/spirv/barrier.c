@@ -1,0 +1,69 @@
+/* Scopes and memory semantics, as `barrier` nodes. A workgroup runs on one compute unit and shares its cache, so only
+ * wider scopes need coherent accesses. */
+#include "spirv/instructions.h"
+#include "spirv/memory.h"
+
+/* IR_BARRIER_DEVICE, IR_BARRIER_WORKGROUP, or 0 for the wave or less. */
+static uint8_t reach_of(Reader *r, uint32_t scope_id)
+{
+    uint64_t scope = spv_constant_integer(r, scope_id);
+    switch (scope) {
+    case SpvScopeCrossDevice:
+    case SpvScopeDevice:
+    case SpvScopeQueueFamily: return IR_BARRIER_DEVICE;
+    case SpvScopeWorkgroup: return IR_BARRIER_WORKGROUP;
+    case SpvScopeSubgroup:
+    case SpvScopeInvocation: return 0;
+    default: spv_refuse(r, "Scope", (uint32_t)scope);
+    }
+}
+
+uint8_t spv_scope_flags(Reader *r, uint32_t scope_id)
+{
+    return reach_of(r, scope_id) == IR_BARRIER_DEVICE ? IR_COHERENT : 0;
+}
+
+/* The IrBarrier bits for memory, or 0 if the semantics order none. */
+static uint8_t ordering_of(Reader *r, uint32_t scope_id, uint64_t semantics)
+{
+    uint32_t both = SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsSequentiallyConsistentMask;
+    uint32_t global = SpvMemorySemanticsUniformMemoryMask | SpvMemorySemanticsImageMemoryMask;
+    uint8_t sides = (semantics & (both | SpvMemorySemanticsAcquireMask) ? IR_BARRIER_ACQUIRE : 0) |
+                    (semantics & (both | SpvMemorySemanticsReleaseMask) ? IR_BARRIER_RELEASE : 0);
+    uint8_t memories = (semantics & global ? IR_BARRIER_GLOBAL : 0) |
+                       (semantics & SpvMemorySemanticsWorkgroupMemoryMask ? IR_BARRIER_SHARED : 0);
+    uint8_t reach = reach_of(r, scope_id);
+    if (reach && memories == IR_BARRIER_SHARED)
+        reach = IR_BARRIER_WORKGROUP;
+    return sides && memories ? sides | memories | reach : 0;
+}
+
+static void emit_barrier(Reader *r, uint8_t bits)
+{
+    if (bits)
+        ir_emit(&r->b, (IrNode){.op = IR_BARRIER, .sub = bits});
+}
+
+void spv_atomic_barrier(Reader *r, const Pointer *pointer, uint32_t scope_id, uint32_t semantics, IrBarrier side)
+{
+    semantics |=
+        pointer->space == SPACE_SHARED ? SpvMemorySemanticsWorkgroupMemoryMask : SpvMemorySemanticsUniformMemoryMask;
+    uint8_t bits = ordering_of(r, scope_id, semantics);
+    if (bits & side)
+        emit_barrier(r, (bits & ~(IR_BARRIER_ACQUIRE | IR_BARRIER_RELEASE)) | side);
+}
+
+void spv_memory_barrier(Reader *r, Instruction in)
+{
+    emit_barrier(r, ordering_of(r, in.words[1], spv_constant_integer(r, in.words[2])));
+}
+
+void spv_control_barrier(Reader *r, Instruction in)
+{
+    bool waits = reach_of(r, in.words[1]) != 0;
+    uint8_t bits = ordering_of(r, in.words[2], spv_constant_integer(r, in.words[3]));
+    /* Early producers gave GLSL's barrier() no semantics, though it orders shared memory. */
+    if (waits && !bits && !r->has_vulkan_memory_model)
+        bits = IR_BARRIER_ACQUIRE | IR_BARRIER_RELEASE | IR_BARRIER_SHARED | IR_BARRIER_WORKGROUP;
+    emit_barrier(r, bits | (waits ? IR_BARRIER_CONTROL : 0));
+}

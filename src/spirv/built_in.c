@@ -1,0 +1,101 @@
+/* The built-in inputs of compute shaders. Each is computed where it is loaded, and only the components asked for. */
+#include "spirv/arithmetic.h"
+#include "spirv/memory.h"
+
+static uint32_t invocations(const Reader *r)
+{
+    const uint32_t *size = r->shader->workgroup_size;
+    return size[0] * size[1] * size[2];
+}
+
+static IrValue scale_and_add(Reader *r, IrValue x, uint32_t scale, IrValue y)
+{
+    return ir_op2(&r->b, IR_IADD, ir_op_imm(&r->b, IR_IMUL, x, scale), y);
+}
+
+IrValue spv_local_index(Reader *r)
+{
+    if (r->shader->workgroup_size[0] == invocations(r))
+        return ir_input(&r->b, IR_LOCAL_ID_X);
+    IrValue lane = ir_input(&r->b, IR_LANE_ID);
+    return scale_and_add(r, ir_input(&r->b, IR_WAVE_ID), r->shader->wave_size, lane);
+}
+
+static IrValue lane_mask(Reader *r, SpvBuiltIn built_in)
+{
+    IrBuilder *b = &r->b;
+    IrType type = spv_mask_type(r);
+    bool skips_own = built_in == SpvBuiltInSubgroupGtMask || built_in == SpvBuiltInSubgroupLeMask;
+    uint64_t from_own = built_in == SpvBuiltInSubgroupEqMask ? 1 : low_bits(r->shader->wave_size) - skips_own;
+    IrValue pattern = ir_const(b, type, from_own);
+    IrValue mask = ir_op2(b, IR_SHL, pattern, ir_input(b, IR_LANE_ID));
+    return built_in == SpvBuiltInSubgroupLeMask || built_in == SpvBuiltInSubgroupLtMask ? ir_op1(b, IR_NOT, mask)
+                                                                                        : mask;
+}
+
+static unsigned component_count(Reader *r, SpvBuiltIn built_in)
+{
+    switch (built_in) {
+    case SpvBuiltInNumWorkgroups:
+    case SpvBuiltInWorkgroupSize:
+    case SpvBuiltInWorkgroupId:
+    case SpvBuiltInLocalInvocationId:
+    case SpvBuiltInGlobalInvocationId: return 3;
+    case SpvBuiltInLocalInvocationIndex:
+    case SpvBuiltInSubgroupSize:
+    case SpvBuiltInNumSubgroups:
+    case SpvBuiltInSubgroupId:
+    case SpvBuiltInSubgroupLocalInvocationId:
+    case SpvBuiltInDeviceIndex: return 1;
+    case SpvBuiltInSubgroupEqMask:
+    case SpvBuiltInSubgroupGeMask:
+    case SpvBuiltInSubgroupGtMask:
+    case SpvBuiltInSubgroupLeMask:
+    case SpvBuiltInSubgroupLtMask: return 4;
+    default: spv_refuse(r, "BuiltIn", built_in);
+    }
+}
+
+static IrValue component(Reader *r, SpvBuiltIn built_in, unsigned index)
+{
+    IrBuilder *b = &r->b;
+    switch (built_in) {
+    case SpvBuiltInNumWorkgroups: return spv_group_count(r, index);
+    case SpvBuiltInWorkgroupSize: return spv_u32(r, r->shader->workgroup_size[index]);
+    case SpvBuiltInWorkgroupId: return ir_input(b, IR_GROUP_ID_X + index);
+    case SpvBuiltInLocalInvocationId: return ir_input(b, IR_LOCAL_ID_X + index);
+    case SpvBuiltInGlobalInvocationId: {
+        IrValue group = ir_input(b, IR_GROUP_ID_X + index);
+        return scale_and_add(r, group, r->shader->workgroup_size[index], ir_input(b, IR_LOCAL_ID_X + index));
+    }
+    case SpvBuiltInLocalInvocationIndex: return spv_local_index(r);
+    case SpvBuiltInSubgroupSize: return spv_u32(r, r->shader->wave_size);
+    case SpvBuiltInNumSubgroups: return spv_u32(r, divide_up(invocations(r), r->shader->wave_size));
+    case SpvBuiltInSubgroupId: return ir_input(b, IR_WAVE_ID);
+    case SpvBuiltInSubgroupLocalInvocationId: return ir_input(b, IR_LANE_ID);
+    case SpvBuiltInDeviceIndex: return spv_u32(r, 0);
+    default: return index < r->shader->wave_size / 32 ? spv_dword(r, lane_mask(r, built_in), index) : spv_u32(r, 0);
+    }
+}
+
+void spv_load_built_in(Reader *r, const Pointer *pointer, IrValue *parts)
+{
+    const Variable *variable = pointer->variable;
+    const Decoration *decoration = spv_decoration(r, variable->id, SpvDecorationBuiltIn);
+    if (!decoration)
+        spv_invalid(r, "input %%%u is not a built-in", variable->id);
+    SpvBuiltIn built_in = spv_decoration_operand(r, decoration);
+    unsigned count = component_count(r, built_in);
+    if (!spv_same_shape(variable->type->shape, spv_shape(TYPE_INT, 32, count)))
+        spv_wrong_shape(r, variable->id, spv_shape(TYPE_INT, 32, count));
+
+    if (!pointer->offset) {
+        for (uint32_t i = 0; i < pointer->type->parts; i++)
+            parts[i] = component(r, built_in, (pointer->constant / 4 + i) % count);
+        return;
+    }
+    IrValue all[MAX_COMPONENTS];
+    for (unsigned i = 0; i < count; i++)
+        all[i] = component(r, built_in, i);
+    parts[0] = spv_choose(r, all, count, ir_op_imm(&r->b, IR_SHR, pointer->offset, 2));
+}

@@ -1,0 +1,63 @@
+/* Calls. Every one is inlined: its parameters name the caller's values and pointers, and a return breaks from a block
+ * round the body. spv_summarise has refused recursion, and has checked the number of arguments. */
+#include "spirv/instructions.h"
+#include "spirv/memory.h"
+
+Function *spv_function(Reader *r, uint32_t id)
+{
+    const Id *entry = spv_id(r, id);
+    if (entry->kind != ID_FUNCTION)
+        spv_wrong_id(r, id, "a function");
+    if (!entry->function->block_count)
+        spv_fail(r, WS_ERROR_UNSUPPORTED, "function %%%u has no body, and linking is not supported", id);
+    return entry->function;
+}
+
+/* Spares the caller's joins a phi for each of the callee's variables. */
+static void forget_locals(Reader *r, const Block *first)
+{
+    for (const uint32_t *words = first->label; words < first->terminator; words += spv_length(words)) {
+        const Id *entry = spv_opcode(words) == SpvOpVariable ? &r->ids[words[2]] : NULL;
+        if (entry && entry->kind == ID_POINTER && entry->pointer->space == SPACE_PROMOTED)
+            ir_forget(&r->b, entry->pointer->variable->first, entry->pointer->type->parts);
+    }
+}
+
+const IrValue *spv_inline(Reader *r, const Function *function)
+{
+    Frame *caller = r->frame;
+    Frame frame = {.function = function, .stamp = ++r->stamp, .result_type = spv_type(r, function->definition[1])};
+    frame.result = spv_new_variables(r, frame.result_type);
+    r->frame = &frame;
+
+    Block *first = spv_block(r, spv_block_id(&r->blocks.items[function->first_block]));
+    spv_open_join(r, &frame.exit);
+    spv_enter_scope(r, r->scope);
+    spv_read_blocks(r, first, NULL);
+    bool returns = spv_close_join(r, &frame.exit);
+    r->frame = caller;
+    if (!returns || !caller)
+        return NULL;
+
+    uint32_t count = frame.result_type->parts;
+    IrValue *parts = spv_new_parts(r, frame.result_type);
+    spv_get_variables(r, frame.result, frame.result_type, 0, count, parts);
+    ir_forget(&r->b, frame.result, count);
+    forget_locals(r, first);
+    return parts;
+}
+
+void spv_call(Reader *r, Instruction in)
+{
+    const Function *callee = spv_function(r, in.words[3]);
+    const Type *type = spv_result_type(r, in);
+    spv_expect_type(r, type, spv_type(r, callee->definition[1]));
+    spv_spend(r, in.count);
+    for (uint32_t i = 0; i < callee->parameter_count; i++) {
+        uint32_t parameter = r->variables.items[callee->first_parameter + i].id;
+        spv_define_copy(r, parameter, spv_type(r, spv_definition(r, parameter)[1]), in.words[4 + i]);
+    }
+    const IrValue *parts = spv_inline(r, callee);
+    if (parts)
+        spv_define(r, in.words[2], type, parts);
+}

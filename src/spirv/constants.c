@@ -1,0 +1,138 @@
+/* Constants, read at their first use. Specialisation makes plain constants, and their operations fold in the builder.
+ */
+#include "spirv/arithmetic.h"
+
+void spv_read_constant(Reader *r, uint32_t id)
+{
+    const uint32_t *user = r->at, *words = r->words + r->ids[id].offset;
+    if (user && words >= user && spv_info(user)->form >= FORM_TYPE && spv_info(user)->form <= FORM_CONSTANT)
+        spv_invalid(r, "constant %%%u is used before its declaration", id);
+    uint32_t scope = r->scope;
+    uint8_t float_flags = r->b.float_flags;
+    spv_descend(r);
+    r->at = words;
+    r->scope = SCOPE_MODULE;
+
+    const InstructionInfo *info = spv_info(words);
+    info->handler(r, (Instruction){words, spv_length(words), info->variant});
+
+    /* Only constants and undefs may be used in any region. */
+    const Id *entry = &r->ids[id];
+    if (entry->kind != ID_VALUE)
+        spv_invalid(r, "its value is not constant");
+    for (uint32_t i = 0; i < entry->type->parts; i++)
+        if (!ir_is_const(&r->b, entry->parts[i]) && ir_node(&r->b, entry->parts[i])->op != IR_UNDEF)
+            spv_invalid(r, "its value is not constant");
+    r->at = user;
+    r->scope = scope;
+    r->b.float_flags = float_flags;
+    r->depth--;
+}
+
+/* ---- Specialisation ---- */
+
+/* The last value that the options give to the constant, or NULL. */
+static const ws_spec *find_spec(Reader *r, uint32_t id)
+{
+    const Decoration *decoration = spv_decoration(r, id, SpvDecorationSpecId);
+    for (size_t i = decoration ? r->options->spec_count : 0; i-- > 0;)
+        if (r->options->specs[i].id == spv_decoration_operand(r, decoration))
+            return &r->options->specs[i];
+    return NULL;
+}
+
+static bool fits(int64_t value, const Type *type)
+{
+    unsigned bits = type->shape.bits;
+    if (type->is_signed)
+        return sign_extend(value, bits) == value;
+    return bits == 64 || (uint64_t)value <= low_bits(bits);
+}
+
+static uint64_t spec_bits(Reader *r, const ws_spec *spec, const Type *type)
+{
+    if (spec->kind == WS_SPEC_BITS)
+        return type->kind == TYPE_BOOL ? spec->value.bits != 0 : spec->value.bits;
+    if (type->kind == TYPE_FLOAT) {
+        double real = spec->kind == WS_SPEC_REAL ? spec->value.real : (double)spec->value.integer;
+        return spv_const_bits(r, ir_float(&r->b, type->shape.ir, real));
+    }
+    if (spec->kind != WS_SPEC_INTEGER || !fits(spec->value.integer, type))
+        spv_fail(r, WS_ERROR_OPTION,
+                 "the value given for specialisation constant %u does not fit its type, %s of %u bits", spec->id,
+                 type->kind == TYPE_BOOL ? "a boolean"
+                 : type->is_signed       ? "a signed integer"
+                                         : "an unsigned integer",
+                 type->shape.bits);
+    return spec->value.integer;
+}
+
+static void define_scalar(Reader *r, Instruction in, const Type *type, uint64_t bits)
+{
+    const ws_spec *spec = find_spec(r, in.words[2]);
+    if (spec)
+        bits = spec_bits(r, spec, type);
+    /* Small negative numbers stay small, which the hardware encodes for free. */
+    unsigned width = type->shape.bits;
+    bits = type->is_signed ? (uint64_t)sign_extend(bits, width) & low_bits(MAX(width, 32)) : bits & low_bits(width);
+    *spv_components(r, in) = ir_const(&r->b, type->shape.ir, bits);
+}
+
+/* ---- Instructions ---- */
+
+void spv_constant_bool(Reader *r, Instruction in)
+{
+    spv_result_shape(r, in, TYPE_BOOL, 1);
+    define_scalar(r, in, spv_result_type(r, in), in.variant);
+}
+
+void spv_constant_number(Reader *r, Instruction in)
+{
+    const Type *type = spv_result_type(r, in);
+    if (type->kind != TYPE_INT && type->kind != TYPE_FLOAT)
+        spv_wrong_id(r, type->id, "an integer or float type");
+    uint64_t high = type->shape.bits == 64 ? spv_word(r, in, 4) : 0;
+    define_scalar(r, in, type, high << 32 | in.words[3]);
+}
+
+void spv_constant_null(Reader *r, Instruction in)
+{
+    const Type *type = spv_result_type(r, in);
+    spv_null_parts(r, type, spv_result(r, in, type));
+}
+
+void spv_undef(Reader *r, Instruction in)
+{
+    const Type *type = spv_result_type(r, in);
+    spv_undefined_parts(r, type, spv_result(r, in, type));
+}
+
+static bool is_constant_operation(uint32_t opcode)
+{
+    static const uint16_t ranges[][2] = {
+        {SpvOpVectorShuffle, SpvOpVectorShuffle}, {SpvOpCompositeExtract, SpvOpCompositeInsert},
+        {SpvOpUConvert, SpvOpQuantizeToF16},      {SpvOpSNegate, SpvOpSMod},
+        {SpvOpLogicalEqual, SpvOpSLessThanEqual}, {SpvOpShiftRightLogical, SpvOpNot},
+    };
+    for (size_t i = 0; i < COUNT_OF(ranges); i++)
+        if (opcode >= ranges[i][0] && opcode <= ranges[i][1])
+            return true;
+    return false;
+}
+
+/* Hands the operation to its own handler, as an instruction of its own. */
+void spv_constant_operation(Reader *r, Instruction in)
+{
+    if (!is_constant_operation(in.words[3]))
+        spv_refuse(r, "Op", in.words[3]);
+    uint32_t count = in.count - 1;
+    uint32_t *words = ARENA_ARRAY(r->arena, uint32_t, count);
+    words[0] = count << SpvWordCountShift | in.words[3];
+    memcpy(words + 1, in.words + 1, 2 * sizeof *words);
+    memcpy(words + 3, in.words + 4, (count - 3) * sizeof *words);
+
+    const InstructionInfo *info = spv_info(words);
+    if (count < info->min_words)
+        spv_invalid(r, "an operand is missing");
+    info->handler(r, (Instruction){words, count, info->variant});
+}

@@ -1,0 +1,170 @@
+/* Conversions between numbers, and casts between types of the same size. */
+#include "spirv/arithmetic.h"
+
+/* ---- Fields of a dword ---- */
+
+/* The dword that these fields were shifted out of, in order, if there is one. */
+static IrValue common_source(const IrBuilder *b, const IrValue *fields, unsigned count, unsigned bits)
+{
+    for (unsigned i = 1; i < count; i++) {
+        const IrNode *node = ir_node(b, fields[i]);
+        if (node->op != IR_SHR || node->arg[0] != fields[0] || !ir_is_const(b, node->arg[1]) ||
+            ir_const_bits(ir_node(b, node->arg[1])) != i * bits)
+            return IR_NONE;
+    }
+    return fields[0];
+}
+
+IrValue spv_pack_fields(Reader *r, const IrValue *fields, unsigned count, unsigned bits)
+{
+    IrBuilder *b = &r->b;
+    if (ir_type(b, fields[0]) == IR_B16)
+        return ir_op2(b, IR_PACK, fields[0], count > 1 ? fields[1] : ir_undef(b, IR_B16));
+    IrValue dword = common_source(b, fields, count, bits);
+    if (dword)
+        return dword;
+    dword = spv_extend(r, fields[0], bits, AS_UNSIGNED);
+    for (unsigned i = 1; i < count; i++) {
+        IrValue field = i + 1 < count ? spv_extend(r, fields[i], bits, AS_UNSIGNED) : fields[i];
+        dword = ir_op2(b, IR_OR, dword, ir_op_imm(b, IR_SHL, field, i * bits));
+    }
+    return dword;
+}
+
+IrValue spv_unpack_field(Reader *r, IrValue dword, unsigned first_bit, Shape scalar)
+{
+    if (scalar.ir == IR_B16)
+        return ir_half(&r->b, dword, first_bit / 16);
+    return first_bit ? ir_op_imm(&r->b, IR_SHR, dword, first_bit) : dword;
+}
+
+/* ---- Numbers ---- */
+
+static IrRounding rounding_of(Reader *r, Instruction in)
+{
+    static const uint8_t modes[] = {
+        [SpvFPRoundingModeRTE] = IR_ROUND_EVEN,
+        [SpvFPRoundingModeRTZ] = IR_ROUND_ZERO,
+        [SpvFPRoundingModeRTP] = IR_ROUND_UP,
+        [SpvFPRoundingModeRTN] = IR_ROUND_DOWN,
+    };
+    const Decoration *decoration = spv_decoration(r, in.words[2], SpvDecorationFPRoundingMode);
+    if (!decoration)
+        return IR_ROUND_DEFAULT;
+    uint32_t mode = spv_decoration_operand(r, decoration);
+    if (mode >= COUNT_OF(modes))
+        spv_refuse(r, "FPRoundingMode", mode);
+    return modes[mode];
+}
+
+void spv_integer_convert(Reader *r, Instruction in)
+{
+    Shape shape = spv_result_shape(r, in, TYPE_INT, 0);
+    Value x = spv_operand_of(r, in.words[3], TYPE_INT, shape.count);
+    IrValue *result = spv_components(r, in);
+    for (unsigned i = 0; i < shape.count; i++)
+        result[i] = spv_resize(r, x.parts[i], x.type->shape.bits, shape.bits, in.variant);
+}
+
+void spv_float_convert(Reader *r, Instruction in)
+{
+    Shape shape = spv_float_result(r, in, 0);
+    Value x = spv_operand_of(r, in.words[3], TYPE_FLOAT, shape.count);
+    r->b.float_flags |= r->float_flags[x.type->shape.ir];
+    IrRounding rounding = rounding_of(r, in);
+    IrValue *result = spv_components(r, in);
+    for (unsigned i = 0; i < shape.count; i++)
+        result[i] = x.type->shape.ir == shape.ir
+                        ? x.parts[i]
+                        : ir_convert(&r->b, x.parts[i], IR_FLOAT_NUMBER, IR_FLOAT_NUMBER, shape.ir, rounding);
+}
+
+void spv_integer_to_float(Reader *r, Instruction in)
+{
+    Shape shape = spv_float_result(r, in, 0);
+    Value x = spv_operand_of(r, in.words[3], TYPE_INT, shape.count);
+    IrRounding rounding = rounding_of(r, in);
+    IrValue *result = spv_components(r, in);
+    for (unsigned i = 0; i < shape.count; i++) {
+        IrValue integer = spv_extend(r, x.parts[i], x.type->shape.bits, in.variant);
+        result[i] = ir_convert(&r->b, integer, in.variant & VARIANT_OPERATION, IR_FLOAT_NUMBER, shape.ir, rounding);
+    }
+}
+
+void spv_float_to_integer(Reader *r, Instruction in)
+{
+    Shape shape = spv_result_shape(r, in, TYPE_INT, 0);
+    Value x = spv_operand_of(r, in.words[3], TYPE_FLOAT, shape.count);
+    spv_begin_float(r, in, x.type->shape.ir);
+    IrRounding rounding = rounding_of(r, in);
+    IrValue *result = spv_components(r, in);
+    for (unsigned i = 0; i < shape.count; i++)
+        result[i] = ir_convert(&r->b, x.parts[i], IR_FLOAT_NUMBER, in.variant, shape.ir, rounding);
+}
+
+/* What would be a 16-bit denormal becomes a zero. */
+void spv_quantize(Reader *r, Instruction in)
+{
+    IrBuilder *b = &r->b;
+    Shape shape = spv_shape(TYPE_FLOAT, 32, spv_result_shape(r, in, TYPE_FLOAT, 0).count);
+    spv_expect_type(r, spv_value(r, in.words[3]).type, spv_result_type(r, in));
+    const IrValue *x = spv_operand(r, in.words[3], shape);
+    b->float_flags = IR_EXACT | IR_KEEP_NAN | IR_KEEP_INF | IR_KEEP_SIGNED_ZERO;
+    IrValue *result = spv_components(r, in);
+    for (unsigned i = 0; i < shape.count; i++) {
+        IrValue half = ir_convert(b, x[i], IR_FLOAT_NUMBER, IR_FLOAT_NUMBER, IR_B16, IR_ROUND_EVEN);
+        IrValue rounded = spv_float_to(r, half, IR_B32);
+        IrValue is_tiny = spv_float_compare_with(r, IR_LT, ir_op1(b, IR_FABS, x[i]), 0x1p-14);
+        result[i] = ir_op3(b, IR_SELECT, is_tiny, ir_op_imm(b, IR_AND, x[i], 1u << 31), rounded);
+    }
+}
+
+/* ---- Casts ---- */
+
+/* A physical pointer is its address. */
+static Shape bits_of(Reader *r, const Type *type)
+{
+    if (type->kind == TYPE_POINTER && type->storage == SpvStorageClassPhysicalStorageBuffer)
+        return spv_shape(TYPE_INT, 64, 1);
+    if (type->shape.kind != TYPE_INT && type->shape.kind != TYPE_FLOAT)
+        spv_wrong_id(r, type->id, "a type of numbers or a physical pointer");
+    return type->shape;
+}
+
+static void to_dwords(Reader *r, const IrValue *parts, Shape shape, IrValue *dwords)
+{
+    if (shape.bits == 64) {
+        for (unsigned i = 0; i < 2 * shape.count; i++)
+            dwords[i] = spv_dword(r, parts[i / 2], i % 2);
+        return;
+    }
+    unsigned per_dword = 32 / shape.bits;
+    for (unsigned i = 0; i < shape.count; i += per_dword)
+        *dwords++ = spv_pack_fields(r, parts + i, MIN(per_dword, shape.count - i), shape.bits);
+}
+
+static IrValue from_dwords(Reader *r, const IrValue *dwords, Shape shape, unsigned index)
+{
+    if (shape.bits == 64)
+        return ir_join(&r->b, dwords[2 * index], dwords[2 * index + 1]);
+    unsigned bit = index * shape.bits;
+    return spv_unpack_field(r, dwords[bit / 32], bit % 32, shape);
+}
+
+void spv_bitcast(Reader *r, Instruction in)
+{
+    const Type *type = spv_result_type(r, in);
+    Value x = spv_value(r, in.words[3]);
+    Shape from = bits_of(r, x.type), to = bits_of(r, type);
+    if (from.bits * from.count != to.bits * to.count)
+        spv_invalid(r, "it casts %u bits to %u", from.bits * from.count, to.bits * to.count);
+    if (from.bits == to.bits && from.ir == to.ir) {
+        spv_define(r, in.words[2], type, x.parts);
+        return;
+    }
+    IrValue dwords[2 * MAX_COMPONENTS] = {0};
+    to_dwords(r, x.parts, from, dwords);
+    IrValue *result = spv_result(r, in, type);
+    for (unsigned i = 0; i < to.count; i++)
+        result[i] = from_dwords(r, dwords, to, i);
+}

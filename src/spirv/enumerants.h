@@ -1,0 +1,29 @@
+/* SPIR-V's enumerants: those of spirv-headers, and the ones that are newer than Debian 12's. The latter are macros, so
+ * that they also stand beside headers that have them. */
+#pragma once
+
+#include <spirv/unified1/GLSL.std.450.h>
+#include <spirv/unified1/spirv.h>
+
+#define SpvOpFmaKHR 4427
+#define SpvOpExtInstWithForwardRefsKHR 4433
+#define SpvOpConstantCompositeReplicateEXT 4461
+#define SpvOpSpecConstantCompositeReplicateEXT 4462
+#define SpvOpCompositeConstructReplicateEXT 4463
+#define SpvOpGroupNonUniformQuadAllKHR 5110
+#define SpvOpGroupNonUniformQuadAnyKHR 5111
+#define SpvOpFDot2MixAcc32VALVE 6916
+#define SpvOpFDot2MixAcc16VALVE 6917
+
+#define SpvCapabilityQuadControlKHR 5087
+#define SpvCapabilityReplicatedCompositesEXT 6024
+#define SpvCapabilityFloatControls2 6029
+#define SpvCapabilityFMAKHR 6030
+#define SpvCapabilityDotProductFloat16AccFloat32VALVE 6912
+#define SpvCapabilityDotProductFloat16AccFloat16VALVE 6913
+
+#define SpvExecutionModeMaximallyReconvergesKHR 6023
+#define SpvExecutionModeFPFastMathDefault 6028
+
+#define SpvFPFastMathModeAllowContractMask 0x10000
+#define SpvFPFastMathModeAllowReassocMask 0x20000

@@ -1,0 +1,152 @@
+/* The capabilities, extensions, instruction sets and memory models that a module may ask for. */
+#include "spirv/reader.h"
+
+static const uint16_t capabilities[] = {
+    SpvCapabilityShader,
+    SpvCapabilityMatrix,
+    SpvCapabilityFloat16,
+    SpvCapabilityFloat64,
+    SpvCapabilityInt8,
+    SpvCapabilityInt16,
+    SpvCapabilityInt64,
+    SpvCapabilityDeviceGroup,
+    SpvCapabilityExpectAssumeKHR,
+    SpvCapabilityReplicatedCompositesEXT,
+    /* Memory */
+    SpvCapabilityStorageBuffer8BitAccess,
+    SpvCapabilityStorageBuffer16BitAccess,
+    SpvCapabilityUniformAndStorageBuffer8BitAccess,
+    SpvCapabilityUniformAndStorageBuffer16BitAccess,
+    SpvCapabilityStoragePushConstant8,
+    SpvCapabilityStoragePushConstant16,
+    SpvCapabilityStorageInputOutput16,
+    SpvCapabilityWorkgroupMemoryExplicitLayoutKHR,
+    SpvCapabilityWorkgroupMemoryExplicitLayout8BitAccessKHR,
+    SpvCapabilityWorkgroupMemoryExplicitLayout16BitAccessKHR,
+    SpvCapabilityVariablePointers,
+    SpvCapabilityVariablePointersStorageBuffer,
+    SpvCapabilityPhysicalStorageBufferAddresses,
+    SpvCapabilityVulkanMemoryModel,
+    SpvCapabilityVulkanMemoryModelDeviceScope,
+    /* Descriptor arrays */
+    SpvCapabilityShaderNonUniform,
+    SpvCapabilityRuntimeDescriptorArray,
+    SpvCapabilityUniformBufferArrayDynamicIndexing,
+    SpvCapabilityStorageBufferArrayDynamicIndexing,
+    SpvCapabilityUniformBufferArrayNonUniformIndexing,
+    SpvCapabilityStorageBufferArrayNonUniformIndexing,
+    /* Atomics */
+    SpvCapabilityInt64Atomics,
+    SpvCapabilityAtomicFloat32AddEXT,
+    SpvCapabilityAtomicFloat64AddEXT,
+    SpvCapabilityAtomicFloat32MinMaxEXT,
+    SpvCapabilityAtomicFloat64MinMaxEXT,
+    /* Subgroups */
+    SpvCapabilityGroupNonUniform,
+    SpvCapabilityGroupNonUniformVote,
+    SpvCapabilityGroupNonUniformArithmetic,
+    SpvCapabilityGroupNonUniformBallot,
+    SpvCapabilityGroupNonUniformShuffle,
+    SpvCapabilityGroupNonUniformShuffleRelative,
+    SpvCapabilityGroupNonUniformClustered,
+    SpvCapabilityGroupNonUniformQuad,
+    SpvCapabilityGroupNonUniformRotateKHR,
+    SpvCapabilityQuadControlKHR,
+    SpvCapabilitySubgroupBallotKHR,
+    SpvCapabilitySubgroupVoteKHR,
+    /* Arithmetic */
+    SpvCapabilityDenormPreserve,
+    SpvCapabilityDenormFlushToZero,
+    SpvCapabilitySignedZeroInfNanPreserve,
+    SpvCapabilityRoundingModeRTE,
+    SpvCapabilityRoundingModeRTZ,
+    SpvCapabilityFloatControls2,
+    SpvCapabilityFMAKHR,
+    SpvCapabilityBitInstructions,
+    SpvCapabilityDotProduct,
+    SpvCapabilityDotProductInputAll,
+    SpvCapabilityDotProductInput4x8Bit,
+    SpvCapabilityDotProductInput4x8BitPacked,
+    SpvCapabilityDotProductFloat16AccFloat32VALVE,
+    SpvCapabilityDotProductFloat16AccFloat16VALVE,
+};
+
+static const char *const extensions[] = {
+    "SPV_AMD_gpu_shader_half_float",
+    "SPV_AMD_gpu_shader_int16",
+    "SPV_EXT_descriptor_indexing",
+    "SPV_EXT_physical_storage_buffer",
+    "SPV_EXT_replicated_composites",
+    "SPV_EXT_shader_atomic_float_add",
+    "SPV_EXT_shader_atomic_float_min_max",
+    "SPV_GOOGLE_decorate_string",
+    "SPV_GOOGLE_hlsl_functionality1",
+    "SPV_GOOGLE_user_type",
+    "SPV_KHR_16bit_storage",
+    "SPV_KHR_8bit_storage",
+    "SPV_KHR_bit_instructions",
+    "SPV_KHR_device_group",
+    "SPV_KHR_expect_assume",
+    "SPV_KHR_float_controls",
+    "SPV_KHR_float_controls2",
+    "SPV_KHR_fma",
+    "SPV_KHR_integer_dot_product",
+    "SPV_KHR_maximal_reconvergence",
+    "SPV_KHR_no_integer_wrap_decoration",
+    "SPV_KHR_non_semantic_info",
+    "SPV_KHR_physical_storage_buffer",
+    "SPV_KHR_quad_control",
+    "SPV_KHR_relaxed_extended_instruction",
+    "SPV_KHR_shader_ballot",
+    "SPV_KHR_storage_buffer_storage_class",
+    "SPV_KHR_subgroup_rotate",
+    "SPV_KHR_subgroup_uniform_control_flow",
+    "SPV_KHR_subgroup_vote",
+    "SPV_KHR_terminate_invocation",
+    "SPV_KHR_variable_pointers",
+    "SPV_KHR_vulkan_memory_model",
+    "SPV_KHR_workgroup_memory_explicit_layout",
+    "SPV_VALVE_mixed_float_dot_product",
+};
+
+void spv_check_capability(Reader *r, Instruction in)
+{
+    for (size_t i = 0; i < COUNT_OF(capabilities); i++)
+        if (capabilities[i] == in.words[1])
+            return;
+    spv_refuse(r, "Capability", in.words[1]);
+}
+
+void spv_check_extension(Reader *r, Instruction in)
+{
+    const char *name = spv_string(r, in.words, 1);
+    for (size_t i = 0; i < COUNT_OF(extensions); i++)
+        if (strcmp(extensions[i], name) == 0)
+            return;
+    spv_fail(r, WS_ERROR_UNSUPPORTED, "extension %s is not supported", name);
+}
+
+void spv_import_instruction_set(Reader *r, Instruction in)
+{
+    static const char non_semantic[] = "NonSemantic.";
+    const char *name = spv_string(r, in.words, 2);
+    Id *entry = &r->ids[in.words[1]];
+    entry->kind = ID_INSTRUCTION_SET;
+    if (strcmp(name, "GLSL.std.450") == 0)
+        entry->set = SET_GLSL;
+    else if (strncmp(name, non_semantic, strlen(non_semantic)) == 0 || strcmp(name, "DebugInfo") == 0 ||
+             strcmp(name, "OpenCL.DebugInfo.100") == 0)
+        entry->set = SET_NON_SEMANTIC;
+    else
+        spv_fail(r, WS_ERROR_UNSUPPORTED, "instruction set %s is not supported", name);
+}
+
+void spv_check_memory_model(Reader *r, Instruction in)
+{
+    uint32_t addressing = in.words[1], model = in.words[2];
+    if (addressing != SpvAddressingModelLogical && addressing != SpvAddressingModelPhysicalStorageBuffer64)
+        spv_refuse(r, "AddressingModel", addressing);
+    if (model != SpvMemoryModelSimple && model != SpvMemoryModelGLSL450 && model != SpvMemoryModelVulkan)
+        spv_refuse(r, "MemoryModel", model);
+    r->has_vulkan_memory_model = model == SpvMemoryModelVulkan;
+}

@@ -1,0 +1,339 @@
+/* The build walk: follows structured control flow from a function's first block, and turns it into regions.
+ *
+ *     selection   if c { ... } else { ... }                      a constant condition reads only the arm taken
+ *     loop        block { loop { block { body } continuing } }   breaks and continues leave the blocks
+ *     phi         variables, set on each edge and read at the block
+ *
+ * Each block is read once for each call, when control first can reach it. A branch either falls to the end of the
+ * construct being read, or breaks to an open join, or leads on to a new block. */
+#include "spirv/instructions.h"
+#include "spirv/memory.h"
+
+enum { PHI_FIRST_PAIR = 3 };
+
+static const uint32_t *first_instruction(const Block *block)
+{
+    return block->label + spv_length(block->label);
+}
+
+#define FOR_EACH_PHI(phi, block)                                                                        \
+    for (const uint32_t *phi = first_instruction(block); (block)->last_phi && phi <= (block)->last_phi; \
+         phi += spv_length(phi))                                                                        \
+        if (spv_opcode(phi) == SpvOpPhi)
+
+Block *spv_block(Reader *r, uint32_t id)
+{
+    const Id *entry = spv_id(r, id);
+    Block *block = entry->kind == ID_LABEL ? &r->blocks.items[entry->block] : NULL;
+    if (!block || block->function != r->frame->function)
+        spv_wrong_id(r, id, "a block of this function");
+    if (block->call_stamp != r->frame->stamp) {
+        block->call_stamp = r->frame->stamp;
+        block->join = (Join){0};
+        block->phi_variable_count = 0;
+        block->is_read = false;
+    }
+    return block;
+}
+
+/* ---- Phis ---- */
+
+static void make_phi_variables(Reader *r, Block *block)
+{
+    FOR_EACH_PHI(phi, block)
+    {
+        const Type *type = spv_type(r, phi[1]);
+        IrVariable first = spv_new_variables(r, type);
+        if (!block->phi_variable_count)
+            block->phi_variables = first;
+        block->phi_variable_count += type->parts;
+    }
+}
+
+/* Edges are mostly taken in the order that a phi lists them, so the search starts there. */
+static uint32_t phi_operand(Reader *r, const uint32_t *phi, const Block *from, uint32_t edge)
+{
+    uint32_t pairs = (spv_length(phi) - PHI_FIRST_PAIR) / 2;
+    for (uint32_t i = 0, pair = edge; i < pairs; i++, pair++) {
+        pair = pair < pairs ? pair : 0;
+        if (phi[PHI_FIRST_PAIR + 2 * pair + 1] == spv_block_id(from))
+            return phi[PHI_FIRST_PAIR + 2 * pair];
+        spv_spend(r, 1);
+    }
+    spv_invalid(r, "it has no value for block %%%u", spv_block_id(from));
+}
+
+static void set_phis(Reader *r, const Block *from, Block *to)
+{
+    if (!to->join.edges)
+        make_phi_variables(r, to);
+    spv_spend(r, to->last_phi - to->label);
+    IrVariable variables = to->phi_variables;
+    FOR_EACH_PHI(phi, to)
+    {
+        r->at = phi;
+        const Type *type = spv_type(r, phi[1]);
+        const IrValue *parts = spv_parts(r, phi_operand(r, phi, from, to->join.edges), type);
+        spv_set_variables(r, variables, type, 0, type->parts, parts);
+        variables += type->parts;
+    }
+    r->at = from->terminator;
+}
+
+static void get_phis(Reader *r, const Block *block)
+{
+    IrVariable variables = block->phi_variables;
+    FOR_EACH_PHI(phi, block)
+    {
+        r->at = phi;
+        if (!block->join.edges)
+            spv_invalid(r, "it is in a function's first block");
+        const Type *type = spv_type(r, phi[1]);
+        spv_get_variables(r, variables, type, 0, type->parts, spv_result(r, (Instruction){.words = phi}, type));
+        variables += type->parts;
+    }
+}
+
+static void forget_phis(Reader *r, const Block *block)
+{
+    if (block->phi_variable_count && ir_reachable(&r->b))
+        ir_forget(&r->b, block->phi_variables, block->phi_variable_count);
+}
+
+/* ---- Edges ---- */
+
+static void reach(Reader *r, Join *join)
+{
+    join->scope = spv_common_scope(r, join->scope);
+    join->edges++;
+}
+
+void spv_take_edge(Reader *r, const Block *from, Block *to)
+{
+    if (to->last_phi)
+        set_phis(r, from, to);
+    reach(r, &to->join);
+}
+
+void spv_open_join(Reader *r, Join *join)
+{
+    if (join->has_label || join->edges)
+        spv_invalid(r, "two constructs end at the same block");
+    join->label = ir_begin_block(&r->b);
+    join->has_label = true;
+}
+
+static bool arrive(Reader *r, const Join *join)
+{
+    if (join->edges)
+        spv_enter_scope(r, join->scope);
+    return join->edges;
+}
+
+bool spv_close_join(Reader *r, Join *join)
+{
+    ir_end(&r->b);
+    join->has_label = false;
+    return arrive(r, join);
+}
+
+/* Takes an edge. Returns the block to read next, or NULL if control has come to `end` or has left. */
+static Block *branch(Reader *r, const Block *from, Block *to, const Block *end)
+{
+    if (to != end && !to->join.has_label && (to->join.edges || to->is_read))
+        spv_invalid(r, "the branch to block %%%u is not structured", spv_block_id(to));
+    spv_take_edge(r, from, to);
+    if (to == end)
+        return NULL;
+    if (!to->join.has_label)
+        return to;
+    ir_break(&r->b, to->join.label);
+    return NULL;
+}
+
+void spv_read_arm(Reader *r, const Block *from, Block *to, const Block *end)
+{
+    r->at = from->terminator;
+    Block *first = branch(r, from, to, end);
+    if (first)
+        spv_read_blocks(r, first, end);
+}
+
+/* ---- Terminators ---- */
+
+static void read_if(Reader *r, const Block *header, IrValue condition, Block *arms[2], const Block *end, uint8_t flags)
+{
+    uint32_t scope = r->scope;
+    ir_begin_if(&r->b, condition, flags);
+    spv_enter_scope(r, scope);
+    spv_read_arm(r, header, arms[0], end);
+    ir_else(&r->b);
+    spv_enter_scope(r, scope);
+    spv_read_arm(r, header, arms[1], end);
+    ir_end(&r->b);
+}
+
+static uint8_t preference(uint32_t control, uint32_t flat_mask, uint32_t branch_mask)
+{
+    return control & branch_mask ? IR_PREFER_BRANCH : control & flat_mask ? IR_PREFER_FLAT : 0;
+}
+
+/* Returns the one block that a conditional branch can take, or NULL. */
+static Block *decided_target(Reader *r, IrValue condition, Block *arms[2])
+{
+    if (ir_is_const(&r->b, condition))
+        return arms[!spv_const_bits(r, condition)];
+    return arms[0] == arms[1] || ir_node(&r->b, condition)->op == IR_UNDEF ? arms[1] : NULL;
+}
+
+static Block *read_selection(Reader *r, const Block *header, IrValue condition, Block *arms[2])
+{
+    Block *merge = spv_block(r, header->merge[1]);
+    if (merge->join.has_label || merge->join.edges || merge->is_read)
+        spv_invalid(r, "two constructs end at block %%%u", spv_block_id(merge));
+    Block *taken = decided_target(r, condition, arms);
+    if (taken)
+        spv_read_arm(r, header, taken, merge);
+    else
+        read_if(r, header, condition, arms, merge,
+                preference(header->merge[2], SpvSelectionControlFlattenMask, SpvSelectionControlDontFlattenMask));
+    return arrive(r, &merge->join) ? merge : NULL;
+}
+
+/* A conditional branch with no merge block: one way at least leaves the construct. */
+static Block *read_exit(Reader *r, const Block *from, IrValue condition, Block *arms[2], const Block *end)
+{
+    Block *taken = decided_target(r, condition, arms);
+    if (taken)
+        return branch(r, from, taken, end);
+
+    /* A break keeps the other way flat. Where both could break, the one that is not `end` does. */
+    unsigned leaving = !arms[0]->join.has_label || (arms[0] == end && arms[1]->join.has_label);
+    if (!arms[leaving]->join.has_label) {
+        read_if(r, from, condition, arms, end, 0);
+        return NULL;
+    }
+    uint32_t scope = r->scope;
+    ir_begin_if(&r->b, leaving ? ir_op1(&r->b, IR_NOT, condition) : condition, 0);
+    branch(r, from, arms[leaving], NULL);
+    ir_end(&r->b);
+    spv_enter_scope(r, scope);
+    return branch(r, from, arms[!leaving], end);
+}
+
+/* OpUnreachable may do anything, so it returns too. */
+static void read_return(Reader *r, const uint32_t *words, const Block *end)
+{
+    Frame *frame = r->frame;
+    if (spv_opcode(words) == SpvOpReturnValue) {
+        const Type *type = frame->result_type;
+        spv_set_variables(r, frame->result, type, 0, type->parts, spv_parts(r, words[1], type));
+    }
+    reach(r, &frame->exit);
+    if (end)
+        ir_break(&r->b, frame->exit.label);
+}
+
+/* Returns the block to read next, or NULL. */
+static Block *read_terminator(Reader *r, const Block *block, const Block *end)
+{
+    const uint32_t *words = r->at = block->terminator;
+    bool is_selection = block->merge && spv_opcode(block->merge) == SpvOpSelectionMerge;
+    switch (spv_opcode(words)) {
+    case SpvOpBranch: return branch(r, block, spv_block(r, words[1]), end);
+    case SpvOpBranchConditional: {
+        IrValue condition = spv_condition(r, words[1]);
+        Block *arms[2];
+        arms[0] = spv_block(r, words[2]);
+        arms[1] = spv_block(r, words[3]);
+        return is_selection ? read_selection(r, block, condition, arms) : read_exit(r, block, condition, arms, end);
+    }
+    case SpvOpSwitch:
+        if (!is_selection)
+            spv_invalid(r, "it lacks an OpSelectionMerge");
+        return spv_read_switch(r, block);
+    case SpvOpReturn:
+    case SpvOpReturnValue:
+    case SpvOpUnreachable: read_return(r, words, end); return NULL;
+    default: spv_refuse(r, "Op", spv_opcode(words));
+    }
+}
+
+/* ---- Blocks ---- */
+
+static void read_instructions(Reader *r, const Block *block)
+{
+    for (const uint32_t *words = first_instruction(block); words < block->terminator; words += spv_length(words)) {
+        if (words == block->merge)
+            continue;
+        const InstructionInfo *info = spv_info(words);
+        r->at = words;
+        info->handler(r, (Instruction){words, spv_length(words), info->variant});
+        if (r->b.program.count > LIMIT_NODES)
+            spv_past_limit(r, "the shader expands to more than %d operations", LIMIT_NODES);
+        if (spv_opcode(words) == SpvOpFunctionCall && !ir_reachable(&r->b))
+            return;
+    }
+}
+
+static Block *read_block(Reader *r, const Block *block, const Block *end)
+{
+    read_instructions(r, block);
+    if (r->b.program.count > LIMIT_NODES)
+        spv_past_limit(r, "the shader expands to more than %d operations", LIMIT_NODES);
+    return ir_reachable(&r->b) ? read_terminator(r, block, end) : NULL;
+}
+
+static void begin_loop(Reader *r, Block *header, Block *merge)
+{
+    r->carried.count = 0;
+    for (uint32_t i = 0; i < header->phi_variable_count; i++)
+        VECTOR_PUSH(r->arena, r->carried, header->phi_variables + i);
+    spv_find_carried(r, header, merge);
+    ir_begin_loop(&r->b, r->carried.items, r->carried.count,
+                  preference(header->merge[3], SpvLoopControlUnrollMask, SpvLoopControlDontUnrollMask));
+}
+
+static Block *read_loop(Reader *r, Block *header)
+{
+    r->at = header->merge;
+    Block *merge = spv_block(r, header->merge[1]), *continuing = spv_block(r, header->merge[2]);
+    if (merge->is_read || (continuing->is_read && continuing != header))
+        spv_invalid(r, "its merge block or continue target comes before it");
+    spv_open_join(r, &merge->join);
+    begin_loop(r, header, merge);
+    if (continuing != header)
+        spv_open_join(r, &continuing->join);
+
+    get_phis(r, header);
+    Block *body = read_block(r, header, continuing);
+    if (body)
+        spv_read_blocks(r, body, continuing);
+    if (continuing != header && spv_close_join(r, &continuing->join))
+        spv_read_blocks(r, continuing, header);
+    ir_end(&r->b);
+
+    bool exits = spv_close_join(r, &merge->join);
+    forget_phis(r, header);
+    return exits ? merge : NULL;
+}
+
+void spv_read_blocks(Reader *r, Block *block, const Block *end)
+{
+    spv_descend(r);
+    while (block) {
+        if (block->is_read)
+            spv_invalid(r, "the branch to block %%%u is not structured", spv_block_id(block));
+        block->is_read = true;
+        if (block->merge && spv_opcode(block->merge) == SpvOpLoopMerge) {
+            block = read_loop(r, block);
+            continue;
+        }
+        if (block->last_phi) {
+            get_phis(r, block);
+            forget_phis(r, block);
+        }
+        block = read_block(r, block, end);
+    }
+    r->depth--;
+}

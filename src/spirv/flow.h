@@ -1,0 +1,80 @@
+/* Functions and blocks, as the index walk finds them and as the build walk goes through them. */
+#pragma once
+
+#include "spirv/reader.h"
+
+/* A place that edges lead to: a block, or a function's return. */
+typedef struct Join {
+    uint32_t scope; /* dominates every edge so far; SCOPE_NONE before the first */
+    uint32_t edges;
+    IrLabel label;
+    bool has_label; /* an open IR block ends here, so any depth can break to it */
+} Join;
+
+struct Block {
+    const uint32_t *label, *merge, *terminator; /* `merge` may be NULL */
+    const uint32_t *last_phi;                   /* or NULL */
+    const Function *function;
+    uint32_t first_use, end_use;
+    uint32_t search_stamp;
+
+    /* For the call that `call_stamp` names */
+    uint32_t call_stamp;
+    Join join;
+    IrVariable phi_variables;
+    uint32_t phi_variable_count;
+    uint32_t case_number; /* from 1, while its switch is open */
+    bool is_read;
+};
+
+struct Function {
+    const uint32_t *definition;
+    uint32_t first_block, block_count;
+    uint32_t first_parameter, parameter_count; /* in Reader.variables */
+    uint32_t first_use, end_use;
+    uint32_t instructions; /* with those of its callees, once it is summarised */
+    uint32_t search_stamp;
+    bool is_summarised, is_open;
+};
+
+/* One inlined call. */
+struct Frame {
+    const Function *function;
+    uint32_t stamp;
+    Join exit;
+    const Type *result_type;
+    IrVariable result;
+};
+
+static inline uint32_t spv_block_id(const Block *block)
+{
+    return block->label[1];
+}
+
+/* ---- flow.c ---- */
+
+/* A block of the function being read. */
+Block *spv_block(Reader *r, uint32_t id);
+/* Notes an edge from the place being read, and gives the block's phis their values. */
+void spv_take_edge(Reader *r, const Block *from, Block *to);
+/* Reads from `block` on, until control has left or has come to `end`: a block, or NULL for the function's return. */
+void spv_read_blocks(Reader *r, Block *block, const Block *end);
+/* The same, starting with an edge. */
+void spv_read_arm(Reader *r, const Block *from, Block *to, const Block *end);
+/* Opens an IR block that ends where a join is. */
+void spv_open_join(Reader *r, Join *join);
+/* Closes it, and tells whether control gets there. */
+bool spv_close_join(Reader *r, Join *join);
+
+/* ---- switch.c ---- */
+
+/* Returns the block that control goes on at, or NULL. */
+Block *spv_read_switch(Reader *r, const Block *header);
+/* Adds the blocks that a terminator names to r->pending_blocks. */
+void spv_push_successors(Reader *r, const Block *block);
+
+/* ---- call.c ---- */
+
+Function *spv_function(Reader *r, uint32_t id);
+/* Inlines a function whose parameters are defined, and returns its result's parts. */
+const IrValue *spv_inline(Reader *r, const Function *function);

@@ -1,0 +1,119 @@
+/* The table of instructions, and the handlers that its rows name. */
+#pragma once
+
+#include "spirv/reader.h"
+
+typedef void Handler(Reader *r, Instruction in);
+
+/* Where an instruction may stand, and which of its words are its result's type and id. */
+typedef enum Form {
+    FORM_UNKNOWN,
+    FORM_VALUE,     /* in a block: type, id */
+    FORM_EFFECT,    /* in a block: no result */
+    FORM_CONTROL,   /* a merge instruction or a terminator, which flow.c reads */
+    FORM_TYPE,      /* before the functions: id */
+    FORM_CONSTANT,  /* before the functions: type, id */
+    FORM_HEADER,    /* before the functions: no result. The index walk calls its handler */
+    FORM_HEADER_ID, /* the same, with an id */
+    FORM_NOTE,      /* anywhere: no result */
+    FORM_ANY_VALUE, /* in a block or before the functions: type, id */
+    FORM_OUTLINE,   /* a function's or a block's bounds, which module.c reads */
+} Form;
+
+/* What an instruction does with the variables behind its pointer operands. */
+typedef enum PointerUse {
+    POINTERS_NONE,
+    POINTERS_DECLARED, /* its result is a variable */
+    POINTERS_READ,     /* word 3 */
+    POINTERS_CHANGED,  /* word 3 */
+    POINTERS_STORED,   /* word 1, and the last word may be a pointer too */
+    POINTERS_COPIED,   /* word 2 to word 1 */
+    POINTERS_DERIVED,  /* the result from word 3, by the indices after it */
+    POINTERS_PASSED,   /* to a function */
+    POINTERS_VALUES,   /* any operand may be a pointer that is taken as a value */
+    POINTERS_EXTENDED, /* some extended instructions write to their last operand */
+} PointerUse;
+
+typedef struct InstructionInfo {
+    Handler *handler;
+    uint16_t variant;
+    uint8_t min_words;
+    uint8_t form;     /* Form */
+    uint8_t pointers; /* PointerUse */
+} InstructionInfo;
+
+enum { OPCODE_LIMIT = 8192 };
+
+extern const uint16_t spv_instruction_rows[OPCODE_LIMIT];
+extern const InstructionInfo spv_instructions[];
+
+static inline const InstructionInfo *spv_info(const uint32_t *words)
+{
+    uint32_t opcode = spv_opcode(words);
+    return &spv_instructions[opcode < OPCODE_LIMIT ? spv_instruction_rows[opcode] : 0];
+}
+
+/* ---- Variants. The low byte is an IrOp, an IrCompare or the like, as the handler says ---- */
+
+enum {
+    VARIANT_OPERATION = 0xFF,
+    AS_UNSIGNED = 1 << 8, /* how operands narrower than 32 bits are extended; with neither, they need not be */
+    AS_SIGNED = 1 << 9,
+    SECOND_SIGNED = 1 << 10,
+    SATURATING = 1 << 11,
+    NO_SCOPE = 1 << 12, /* a subgroup instruction that lacks the scope operand */
+};
+
+/* Of subgroup instructions that move data. */
+typedef enum LaneSource {
+    FROM_FIRST,
+    FROM_UNIFORM_LANE,
+    FROM_LANE,
+    FROM_XOR,
+    FROM_BELOW,
+    FROM_ABOVE,
+    FROM_ROTATION,
+    FROM_QUAD_LANE,
+    FROM_QUAD_SWAP,
+} LaneSource;
+
+/* instructions.c */
+Handler spv_ignore, spv_unsupported, spv_extended;
+/* module.c */
+Handler spv_index_entry_point, spv_index_execution_mode;
+/* constants.c */
+Handler spv_constant_bool, spv_constant_number, spv_constant_null, spv_constant_operation, spv_undef;
+/* composite.c */
+Handler spv_construct, spv_replicate, spv_extract, spv_insert, spv_extract_dynamic, spv_insert_dynamic, spv_shuffle,
+    spv_copy, spv_select;
+/* integer.c */
+Handler spv_integer_binary, spv_integer_unary, spv_divide, spv_shift, spv_integer_compare, spv_integer_pair,
+    spv_bit_field_insert, spv_bit_field_extract, spv_bit_reverse, spv_bit_count, spv_logical, spv_logical_not,
+    spv_any_or_all;
+/* float.c */
+Handler spv_float_arithmetic, spv_float_subtract, spv_float_divide, spv_float_remainder, spv_float_compare,
+    spv_float_class, spv_times_scalar;
+/* matrix.c */
+Handler spv_dot, spv_transpose, spv_matrix_product, spv_outer_product;
+/* dot.c */
+Handler spv_integer_dot, spv_half_dot;
+/* convert.c */
+Handler spv_integer_convert, spv_float_convert, spv_integer_to_float, spv_float_to_integer, spv_quantize, spv_bitcast;
+/* glsl.c */
+Handler spv_glsl;
+/* variables.c */
+Handler spv_local_variable;
+/* pointer.c */
+Handler spv_access_chain, spv_pointer_compare, spv_pointer_difference, spv_pointer_convert, spv_array_length;
+/* memory.c */
+Handler spv_load, spv_store, spv_copy_memory;
+/* atomic.c */
+Handler spv_atomic, spv_atomic_step, spv_atomic_compare_swap, spv_atomic_float, spv_atomic_load, spv_atomic_store;
+/* barrier.c */
+Handler spv_control_barrier, spv_memory_barrier;
+/* subgroup.c */
+Handler spv_elect, spv_vote, spv_quad_vote, spv_all_equal, spv_move_across_lanes, spv_subgroup_arithmetic;
+/* ballot.c */
+Handler spv_ballot, spv_inverse_ballot, spv_ballot_bit, spv_ballot_count, spv_ballot_find;
+/* call.c */
+Handler spv_call;

@@ -1,0 +1,105 @@
+/* Products of vectors and matrices. A matrix's parts are its columns, one after another. */
+#include "spirv/arithmetic.h"
+
+static Matrix as_matrix(Reader *r, uint32_t id, const Type *type, const IrValue *parts)
+{
+    if (type->kind == TYPE_MATRIX)
+        return (Matrix){parts, type->element->shape, type->count};
+    if (type->kind != TYPE_VECTOR || type->shape.kind != TYPE_FLOAT)
+        spv_wrong_id(r, id, "a matrix or a vector of floats");
+    return (Matrix){parts, type->shape, 1};
+}
+
+Matrix spv_matrix(Reader *r, uint32_t id)
+{
+    Value value = spv_value(r, id);
+    return as_matrix(r, id, value.type, value.parts);
+}
+
+IrValue *spv_matrix_result(Reader *r, Instruction in, Shape column, unsigned columns)
+{
+    const Type *type = spv_result_type(r, in);
+    Matrix result = as_matrix(r, type->id, type, NULL);
+    if (result.columns != columns || !spv_same_shape(result.column, column))
+        spv_wrong_id(r, type->id, "the type that the operands give");
+    spv_begin_float(r, in, column.ir);
+    return spv_result(r, in, type);
+}
+
+IrValue spv_dot_product(Reader *r, const IrValue *x, const IrValue *y, unsigned count)
+{
+    IrValue sum = ir_op2(&r->b, IR_FMUL, x[0], y[0]);
+    for (unsigned i = 1; i < count; i++)
+        sum = spv_multiply_add(r, x[i], y[i], sum);
+    return sum;
+}
+
+void spv_dot(Reader *r, Instruction in)
+{
+    Shape shape = spv_float_result(r, in, 1);
+    shape.count = spv_operand_of(r, in.words[3], TYPE_FLOAT, 0).type->shape.count;
+    const IrValue *x = spv_operand(r, in.words[3], shape);
+    const IrValue *y = spv_operand(r, in.words[4], shape);
+    *spv_components(r, in) = spv_dot_product(r, x, y, shape.count);
+}
+
+void spv_times_scalar(Reader *r, Instruction in)
+{
+    Matrix x = spv_matrix(r, in.words[3]);
+    IrValue scalar = *spv_operand(r, in.words[4], spv_with_count(x.column, 1));
+    IrValue *result = spv_matrix_result(r, in, x.column, x.columns);
+    unsigned rows = x.column.count;
+    for (unsigned column = 0; column < x.columns; column++)
+        spv_map_scale(r, rows, result + column * rows, x.parts + column * rows, scalar);
+}
+
+void spv_transpose(Reader *r, Instruction in)
+{
+    Matrix x = spv_matrix(r, in.words[3]);
+    unsigned rows = x.column.count;
+    IrValue *result = spv_matrix_result(r, in, spv_with_count(x.column, x.columns), rows);
+    for (unsigned column = 0; column < x.columns; column++)
+        for (unsigned row = 0; row < rows; row++)
+            result[row * x.columns + column] = x.parts[column * rows + row];
+}
+
+static void matrix_times_vector(Reader *r, IrValue *result, Matrix matrix, const IrValue *vector)
+{
+    unsigned rows = matrix.column.count;
+    spv_map_scale(r, rows, result, matrix.parts, vector[0]);
+    for (unsigned column = 1; column < matrix.columns; column++) {
+        IrValue scalar = vector[column];
+        spv_map_multiply_add(r, rows, result, matrix.parts + column * rows,
+                             (IrValue[MAX_COMPONENTS]){scalar, scalar, scalar, scalar}, result);
+    }
+}
+
+void spv_matrix_product(Reader *r, Instruction in)
+{
+    Matrix left = spv_matrix(r, in.words[3]);
+    Matrix right = spv_matrix(r, in.words[4]);
+    bool left_is_row = spv_opcode(in.words) == SpvOpVectorTimesMatrix;
+    unsigned inner = left_is_row ? left.column.count : left.columns;
+    if (!spv_same_shape(right.column, spv_with_count(left.column, inner)))
+        spv_invalid(r, "the sizes of its operands do not match");
+
+    if (left_is_row) {
+        IrValue *result = spv_matrix_result(r, in, spv_with_count(left.column, right.columns), 1);
+        for (unsigned column = 0; column < right.columns; column++)
+            result[column] = spv_dot_product(r, left.parts, right.parts + column * inner, inner);
+        return;
+    }
+    IrValue *result = spv_matrix_result(r, in, left.column, right.columns);
+    for (unsigned column = 0; column < right.columns; column++)
+        matrix_times_vector(r, result + column * left.column.count, left, right.parts + column * inner);
+}
+
+void spv_outer_product(Reader *r, Instruction in)
+{
+    Matrix left = spv_matrix(r, in.words[3]);
+    unsigned rows = left.column.count, columns = spv_matrix(r, in.words[4]).column.count;
+    const IrValue *right = spv_operand(r, in.words[4], spv_with_count(left.column, columns));
+    IrValue *result = spv_matrix_result(r, in, left.column, columns);
+    for (unsigned column = 0; column < columns; column++)
+        spv_map_scale(r, rows, result + column * rows, left.parts, right[column]);
+}

@@ -1,0 +1,63 @@
+/* Loads, stores and copies, and their memory operands. */
+#include "spirv/memory.h"
+#include "spirv/instructions.h"
+
+/* Reads the memory operands at `*index`, if there are any, and moves past them. */
+static Access read_access(Reader *r, Instruction in, uint32_t *index)
+{
+    Access access = {0};
+    if (*index >= in.count)
+        return access;
+    uint32_t mask = in.words[(*index)++];
+    if (mask >= 2 * SpvMemoryAccessNonPrivatePointerMask)
+        spv_refuse(r, "MemoryAccess", mask);
+    if (mask & SpvMemoryAccessVolatileMask)
+        access.flags |= IR_VOLATILE | IR_COHERENT;
+    if (mask & SpvMemoryAccessNontemporalMask)
+        access.flags |= IR_NON_TEMPORAL;
+    if (mask & SpvMemoryAccessAlignedMask) {
+        access.alignment = spv_word(r, in, (*index)++);
+        if (!is_power_of_two(access.alignment))
+            spv_invalid(r, "its alignment of %u is not a power of two", access.alignment);
+    }
+    if (mask & SpvMemoryAccessMakePointerAvailableMask)
+        access.flags |= spv_scope_flags(r, spv_word(r, in, (*index)++));
+    if (mask & SpvMemoryAccessMakePointerVisibleMask)
+        access.flags |= spv_scope_flags(r, spv_word(r, in, (*index)++));
+    access.is_shared = mask & SpvMemoryAccessNonPrivatePointerMask;
+    return access;
+}
+
+void spv_load(Reader *r, Instruction in)
+{
+    const Type *type = spv_result_type(r, in);
+    const Pointer *pointer = spv_pointer(r, in.words[3]);
+    if (type != pointer->type)
+        spv_expect_type(r, type, pointer->type);
+    IrValue *parts = spv_new_parts(r, type);
+    spv_load_parts(r, pointer, read_access(r, in, &(uint32_t){4}), parts);
+    spv_define(r, in.words[2], type, parts);
+}
+
+void spv_store(Reader *r, Instruction in)
+{
+    const Pointer *pointer = spv_pointer(r, in.words[1]);
+    if (pointer->space == SPACE_TABLE && pointer->variable->constant == in.words[2])
+        return; /* the table holds it already */
+    const IrValue *parts = spv_parts(r, in.words[2], pointer->type);
+    spv_store_parts(r, pointer, read_access(r, in, &(uint32_t){3}), parts);
+}
+
+/* One set of memory operands serves both pointers; a second one is the source's. */
+void spv_copy_memory(Reader *r, Instruction in)
+{
+    const Pointer *target = spv_pointer(r, in.words[1]);
+    const Pointer *source = spv_pointer(r, in.words[2]);
+    spv_expect_type(r, source->type, target->type);
+    uint32_t index = 3;
+    Access store = read_access(r, in, &index);
+    Access load = index < in.count ? read_access(r, in, &index) : store;
+    IrValue *parts = spv_new_parts(r, source->type);
+    spv_load_parts(r, source, load, parts);
+    spv_store_parts(r, target, store, parts);
+}

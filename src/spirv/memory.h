@@ -1,0 +1,152 @@
+/* Variables and pointers. A logical pointer never reaches the IR: it is a record of where its access chain has led. */
+#pragma once
+
+#include "spirv/flow.h"
+
+/* ---- What the index walk learns of variables (usage.c) ---- */
+
+typedef enum VariableFlag {
+    VARIABLE_GLOBAL = 1 << 0,
+    VARIABLE_USED = 1 << 1,    /* a global that the entry point names */
+    VARIABLE_INDEXED = 1 << 2, /* with an index that is not a constant */
+    VARIABLE_WRITTEN = 1 << 3,
+    VARIABLE_VARIES = 1 << 4,   /* written with anything but `constant` */
+    VARIABLE_IN_TABLE = 1 << 5, /* a buffer whose argument is a table of descriptors */
+} VariableFlag;
+
+/* An OpVariable or a parameter. */
+struct Variable {
+    uint32_t id;
+    uint32_t storage;  /* SpvStorageClass; a parameter has none */
+    uint32_t constant; /* the id of its initialiser, or of a constant that is stored to all of it */
+    uint32_t flags;    /* VariableFlag */
+    uint32_t stamp;    /* of the last function that named it, or loop that carried it */
+
+    /* Of the build walk */
+    const Type *type;
+    IrVariable first;
+    uint32_t argument_offset;
+};
+
+/* The first variables stand for whatever a pointer of unknown origin may reach. */
+enum { ROOT_NONE, ROOT_ANY_BUFFER, ROOT_PHYSICAL, ROOT_COUNT };
+
+typedef enum UseKind { USE_NAMED, USE_WRITE, USE_CALL, USE_ARGUMENT } UseKind;
+
+/* Each argument follows its call. */
+struct Use {
+    uint32_t kind;   /* UseKind */
+    uint32_t target; /* a variable, or a call's word offset */
+};
+
+void spv_init_usage(Reader *r);
+void spv_add_variable(Reader *r, uint32_t id, uint32_t storage, uint32_t flags);
+void spv_note_pointers(Reader *r, Instruction in, unsigned pointer_use, const Function *function);
+/* Completes the flags of all that a function and its callees use, and their size. Refuses recursion. */
+void spv_summarise(Reader *r, Function *function);
+/* Adds to r->carried the promoted variables that a loop may write. */
+void spv_find_carried(Reader *r, Block *header, Block *merge);
+
+/* ---- Pointers (pointer.c) ---- */
+
+typedef enum Space {
+    SPACE_PROMOTED, /* the builder's variables; `constant` counts parts */
+    SPACE_LOCAL,    /* base: a `local` */
+    SPACE_TABLE,    /* among the shader's constants */
+    SPACE_BUILT_IN,
+    SPACE_SHARED,
+    SPACE_PUSH_CONSTANTS,
+    SPACE_BUFFER,      /* base: a descriptor, or none for the variable's own */
+    SPACE_DESCRIPTORS, /* an array of buffers */
+    SPACE_PHYSICAL,    /* base: an address */
+    SPACE_NOWHERE,     /* past the end of a promoted variable */
+} Space;
+
+/* The byte address is base + offset + constant. */
+struct Pointer {
+    const Type *type;   /* of what it points to */
+    Variable *variable; /* NULL if that is unknown */
+    IrValue base, offset;
+    uint32_t constant;
+    uint32_t alignment; /* of base + offset */
+    MatrixLayout matrix;
+    uint8_t space;      /* Space */
+    uint8_t layout;     /* Layout */
+    uint8_t qualifiers; /* Qualifier */
+    bool is_read_only;  /* the dispatch does not write there, unless qualifiers say that others may */
+};
+
+enum { NULL_SHARED_POINTER = -1, DESCRIPTOR_DWORDS = 4, DESCRIPTOR_BYTES = 16 };
+
+/* Of an address that is a multiple of `alignment`, plus a multiple of `step`. */
+static inline uint32_t spv_common_alignment(uint32_t alignment, uint32_t step)
+{
+    uint32_t both = alignment | step;
+    return both & -both;
+}
+
+const Pointer *spv_resolve_pointer(Reader *r, uint32_t id);
+
+static inline const Pointer *spv_pointer(Reader *r, uint32_t id)
+{
+    const Id *entry = spv_id(r, id);
+    return entry->kind == ID_POINTER && spv_is_live(r, entry) ? entry->pointer : spv_resolve_pointer(r, id);
+}
+
+static inline void spv_define_pointer(Reader *r, uint32_t id, const Type *type, const Pointer *pointer)
+{
+    Id *entry = &r->ids[id];
+    entry->kind = ID_POINTER;
+    entry->scope = r->scope;
+    entry->type = type;
+    entry->pointer = pointer;
+}
+
+/* Gives `id` the value or pointer that `source` has. */
+void spv_define_copy(Reader *r, uint32_t id, const Type *type, uint32_t source);
+/* A pointer as parts: a descriptor's dwords and an offset, an offset in shared memory, or an address. */
+const IrValue *spv_pointer_parts(Reader *r, const Type *type, const Pointer *pointer);
+IrValue spv_descriptor(Reader *r, const Pointer *pointer);
+
+/* ---- Where variables live (variables.c, arguments.c, tables.c, built_in.c) ---- */
+
+/* Places and initialises the global variables that the entry point uses. */
+void spv_set_up_globals(Reader *r);
+/* Workgroup variables get their place at their first use, so that dead code costs no memory. */
+void spv_place_shared(Reader *r, Variable *variable);
+/* A pointer to all of a variable, which the variable's id now names. */
+Pointer *spv_new_variable_pointer(Reader *r, Variable *variable, Space space, Layout layout);
+
+void spv_lay_out_arguments(Reader *r);
+IrValue spv_argument(Reader *r, IrType type, uint32_t offset);
+IrValue spv_group_count(Reader *r, unsigned axis);
+
+struct Table {
+    const Type *type;
+    uint32_t constant; /* its id */
+    uint32_t offset;
+};
+
+/* Where a SPACE_TABLE variable lies among the shader's constants. */
+uint32_t spv_table_offset(Reader *r, const Variable *variable);
+
+void spv_load_built_in(Reader *r, const Pointer *pointer, IrValue *parts);
+IrValue spv_local_index(Reader *r);
+
+/* ---- Accesses (access.c, barrier.c) ---- */
+
+typedef struct Access {
+    uint8_t flags;      /* IrFlag */
+    uint32_t alignment; /* that the module promises, or 0 */
+    bool is_shared;     /* with other invocations, whatever the variable's decorations say */
+} Access;
+
+/* A load, store or atomic at a pointer, given the op for buffers, with its operands and flags but no width or data. */
+IrNode spv_memory_node(Reader *r, const Pointer *pointer, Access access, IrOp buffer_op);
+void spv_load_parts(Reader *r, const Pointer *pointer, Access access, IrValue *parts);
+void spv_store_parts(Reader *r, const Pointer *pointer, Access access, const IrValue *parts);
+
+/* IR_COHERENT if the scope that an id holds reaches past the workgroup. */
+uint8_t spv_scope_flags(Reader *r, uint32_t scope_id);
+/* The barrier that an atomic's semantics ask for before it (IR_BARRIER_RELEASE) or after it (IR_BARRIER_ACQUIRE). */
+void spv_atomic_barrier(Reader *r, const Pointer *pointer, uint32_t scope_id, uint32_t semantics, IrBarrier side);

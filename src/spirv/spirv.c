@@ -1,0 +1,164 @@
+/* From a module to a program: chooses the entry point, applies its execution modes, and inlines its function. */
+#include "spirv/spirv.h"
+
+#include "spirv/arithmetic.h"
+#include "spirv/memory.h"
+#include "support/text.h"
+
+enum { ENTRY_MODEL = 1, ENTRY_FUNCTION, ENTRY_NAME };
+enum { MODE_FUNCTION = 1, MODE_KIND, MODE_OPERAND };
+
+/* Stages may share a name, and then the compute one is meant. */
+static const uint32_t *find_entry_point(Reader *r)
+{
+    if (!r->entry_points.count)
+        spv_invalid(r, "the module has no entry point");
+    if (!r->options->entry && r->entry_points.count == 1)
+        return r->entry_points.items[0];
+
+    const char *wanted = r->options->entry ? r->options->entry : "main";
+    const uint32_t *found = NULL;
+    for (uint32_t i = 0; i < r->entry_points.count; i++) {
+        r->at = r->entry_points.items[i];
+        if (strcmp(spv_string(r, r->at, ENTRY_NAME), wanted) == 0 &&
+            (!found || r->at[ENTRY_MODEL] == SpvExecutionModelGLCompute))
+            found = r->at;
+    }
+    if (found)
+        return found;
+
+    Text names = {.arena = r->arena};
+    for (uint32_t i = 0; i < r->entry_points.count; i++)
+        text_printf(&names, "%s'%s'", i ? ", " : "", spv_string(r, r->entry_points.items[i], ENTRY_NAME));
+    arena_fail(r->arena, WS_ERROR_OPTION, "no entry point is named '%s'; the module has %s", wanted, names.chars);
+}
+
+/* ---- Execution modes ---- */
+
+static IrType float_type_of_width(Reader *r, uint32_t bits)
+{
+    if (bits != 16 && bits != 32 && bits != 64)
+        spv_invalid(r, "no float has %u bits", bits);
+    return spv_shape(TYPE_FLOAT, bits, 1).ir;
+}
+
+/* The hardware has one setting for 16- and 64-bit floats together. */
+static void set_float_mode(Reader *r, Instruction in, bool *for_32, bool *for_16_and_64, bool value, uint8_t *asked)
+{
+    if (float_type_of_width(r, spv_word(r, in, MODE_OPERAND)) == IR_B32) {
+        *for_32 = value;
+        return;
+    }
+    *for_16_and_64 = value;
+    *asked |= 1 << value;
+    if (*asked == 3)
+        spv_fail(r, WS_ERROR_UNSUPPORTED, "different modes for 16- and 64-bit floats are not supported");
+}
+
+static void apply_literal_modes(Reader *r, uint32_t function)
+{
+    IrFloatMode *mode = &r->shader->float_mode;
+    uint8_t denormals_asked = 0, rounding_asked = 0;
+    for (uint32_t i = 0; i < r->execution_modes.count; i++) {
+        r->at = r->execution_modes.items[i];
+        Instruction in = {r->at, spv_length(r->at), 0};
+        if (in.words[MODE_FUNCTION] != function)
+            continue;
+        uint32_t kind = in.words[MODE_KIND];
+        switch (kind) {
+        case SpvExecutionModeLocalSize:
+            for (unsigned axis = 0; axis < 3; axis++)
+                r->shader->workgroup_size[axis] = spv_word(r, in, MODE_OPERAND + axis);
+            break;
+        case SpvExecutionModeDenormPreserve:
+        case SpvExecutionModeDenormFlushToZero:
+            set_float_mode(r, in, &mode->keep_denormals_32, &mode->keep_denormals_16_64,
+                           kind == SpvExecutionModeDenormPreserve, &denormals_asked);
+            break;
+        case SpvExecutionModeRoundingModeRTE:
+        case SpvExecutionModeRoundingModeRTZ:
+            set_float_mode(r, in, &mode->toward_zero_32, &mode->toward_zero_16_64,
+                           kind == SpvExecutionModeRoundingModeRTZ, &rounding_asked);
+            break;
+        case SpvExecutionModeSignedZeroInfNanPreserve:
+            r->float_flags[float_type_of_width(r, spv_word(r, in, MODE_OPERAND))] |=
+                IR_KEEP_NAN | IR_KEEP_INF | IR_KEEP_SIGNED_ZERO;
+            break;
+        case SpvExecutionModeLocalSizeId:
+        case SpvExecutionModeFPFastMathDefault:
+        /* Lanes always reconverge at merge blocks. */
+        case SpvExecutionModeSubgroupUniformControlFlowKHR:
+        case SpvExecutionModeMaximallyReconvergesKHR: break;
+        default: spv_refuse(r, "ExecutionMode", kind);
+        }
+    }
+}
+
+/* These name constants, so they need the builder. */
+static void apply_id_modes(Reader *r, uint32_t function)
+{
+    for (uint32_t i = 0; i < r->execution_modes.count; i++) {
+        r->at = r->execution_modes.items[i];
+        Instruction in = {r->at, spv_length(r->at), 0};
+        if (in.words[MODE_FUNCTION] != function)
+            continue;
+        if (in.words[MODE_KIND] == SpvExecutionModeLocalSizeId) {
+            for (unsigned axis = 0; axis < 3; axis++) {
+                uint64_t size = spv_constant_integer(r, spv_word(r, in, MODE_OPERAND + axis));
+                r->shader->workgroup_size[axis] = (uint32_t)MIN(size, UINT32_MAX);
+            }
+        } else if (in.words[MODE_KIND] == SpvExecutionModeFPFastMathDefault) {
+            const Type *type = spv_type(r, spv_word(r, in, MODE_OPERAND));
+            if (type->kind != TYPE_FLOAT)
+                spv_wrong_id(r, type->id, "a float type");
+            r->float_flags[type->shape.ir] =
+                spv_fast_math_flags(spv_constant_integer(r, spv_word(r, in, MODE_OPERAND + 1)));
+        }
+    }
+}
+
+static void settle_workgroup_size(Reader *r)
+{
+    uint32_t *size = r->shader->workgroup_size;
+    uint32_t constant = r->workgroup_size_constant;
+    if (constant && !r->ids[constant].root) {
+        const IrValue *parts = spv_operand(r, constant, spv_shape(TYPE_INT, 32, 3));
+        for (unsigned axis = 0; axis < 3; axis++)
+            size[axis] = ir_is_const(&r->b, parts[axis]) ? (uint32_t)spv_const_bits(r, parts[axis]) : 0;
+    }
+    if (!size[0] || !size[1] || !size[2])
+        spv_invalid(r, "the workgroup size is missing or zero");
+    if ((uint64_t)size[0] * size[1] > LIMIT_WORKGROUP_SIZE / size[2])
+        spv_past_limit(r, "a workgroup of %u x %u x %u has more than %d invocations", size[0], size[1], size[2],
+                       LIMIT_WORKGROUP_SIZE);
+}
+
+IrProgram spirv_read(Arena *arena, const void *bytes, size_t size, const ws_options *options)
+{
+    IrShader *shader = ARENA_ARRAY(arena, IrShader, 1);
+    *shader = (IrShader){.wave_size = options->wave_size, .float_mode.keep_denormals_16_64 = true};
+    Reader reader = {.arena = arena, .shader = shader, .options = options}, *r = &reader;
+    spv_index_module(r, bytes, size);
+
+    const uint32_t *entry = r->at = find_entry_point(r);
+    shader->entry = spv_string(r, entry, ENTRY_NAME);
+    if (entry[ENTRY_MODEL] != SpvExecutionModelGLCompute)
+        spv_refuse(r, "ExecutionModel", entry[ENTRY_MODEL]);
+    Function *function = spv_function(r, entry[ENTRY_FUNCTION]);
+    if (function->parameter_count)
+        spv_invalid(r, "an entry point takes no parameters");
+    spv_summarise(r, function);
+    r->stamp = r->bound; /* the index walk stamped variables with function ids */
+
+    apply_literal_modes(r, entry[ENTRY_FUNCTION]);
+    ir_builder_init(&r->b, arena, shader, MIN(function->instructions + 64, 1 << 16));
+    spv_init_scopes(r);
+    apply_id_modes(r, entry[ENTRY_FUNCTION]);
+    r->at = entry;
+    settle_workgroup_size(r);
+
+    spv_set_up_globals(r);
+    r->at = entry;
+    spv_inline(r, function);
+    return r->b.program;
+}

@@ -1,0 +1,65 @@
+/* Puts the constant that a dynamically indexed variable always holds among the shader's constants, in our layout.
+ * Plain numbers are copied straight from the module, so that a table of thousands makes no nodes. */
+#include "spirv/memory.h"
+
+enum { TABLE_ALIGNMENT = 16 };
+
+static void write_bits(uint8_t *bytes, uint64_t bits, uint32_t size)
+{
+    for (uint32_t i = 0; i < size; i++)
+        bytes[i] = (uint8_t)(bits >> 8 * i);
+}
+
+static uint32_t child_offset(const Type *type, uint32_t index)
+{
+    return type->element ? index * type->stride[LAYOUT_OURS] : type->members[index].offset[LAYOUT_OURS];
+}
+
+static void write_parts(Reader *r, uint8_t *bytes, const Type *type, const IrValue *parts)
+{
+    spv_spend(r, 1);
+    if (!type->count) {
+        for (uint32_t i = 0, size = type->alignment; i < type->parts; i++)
+            if (ir_is_const(&r->b, parts[i]))
+                write_bits(bytes + i * size, spv_const_bits(r, parts[i]), size);
+        return;
+    }
+    for (uint32_t i = 0; type->parts && i < type->count; i++) {
+        Child child = spv_child(r, type, i);
+        write_parts(r, bytes + child_offset(type, i), child.type, parts + child.first_part);
+    }
+}
+
+static void write_constant(Reader *r, uint8_t *bytes, const Type *type, uint32_t id)
+{
+    const uint32_t *words = spv_definition(r, id);
+    uint32_t opcode = spv_opcode(words), length = spv_length(words);
+    spv_spend(r, 1);
+    if (opcode == SpvOpConstant && words[1] == type->id && spv_is_scalar(type) &&
+        length == 3 + divide_up(type->size, 4)) {
+        write_bits(bytes, (uint64_t)words[length - 1] << 32 | words[3], type->size);
+    } else if (opcode == SpvOpConstantComposite && words[1] == type->id && length - 3 == type->count) {
+        for (uint32_t i = 0; i < type->count; i++)
+            write_constant(r, bytes + child_offset(type, i), spv_child(r, type, i).type, words[3 + i]);
+    } else {
+        write_parts(r, bytes, type, spv_parts(r, id, type));
+    }
+}
+
+uint32_t spv_table_offset(Reader *r, const Variable *variable)
+{
+    spv_spend(r, r->tables.count);
+    for (uint32_t i = 0; i < r->tables.count; i++)
+        if (r->tables.items[i].constant == variable->constant && r->tables.items[i].type == variable->type)
+            return r->tables.items[i].offset;
+
+    IrShader *shader = r->shader;
+    uint32_t offset = shader->constants.count, size = round_up(variable->type->size, TABLE_ALIGNMENT);
+    if (offset + size > LIMIT_CONSTANT_BYTES)
+        spv_past_limit(r, "the constant tables are larger than %d bytes", LIMIT_CONSTANT_BYTES);
+    VECTOR_RESERVE(r->arena, shader->constants, size);
+    shader->constants.count += size;
+    write_constant(r, memset(shader->constants.items + offset, 0, size), variable->type, variable->constant);
+    VECTOR_PUSH(r->arena, r->tables, (Table){variable->type, variable->constant, offset});
+    return offset;
+}

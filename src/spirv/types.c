@@ -1,0 +1,281 @@
+/* Makes types from their declarations, and answers questions about their parts and layouts. */
+#include "spirv/instructions.h"
+#include "spirv/memory.h"
+
+static uint32_t saturate(uint64_t value)
+{
+    return (uint32_t)MIN(value, UINT32_MAX);
+}
+
+static uint64_t align_up(uint64_t size, uint32_t alignment)
+{
+    return (size + alignment - 1) & ~(uint64_t)(alignment - 1);
+}
+
+/* ---- Declarations ---- */
+
+static void make_scalar(Type *type, TypeKind kind, unsigned bits)
+{
+    type->kind = kind;
+    type->shape = spv_shape(kind, bits, 1);
+    type->parts = 1;
+    type->size = type->alignment = kind == TYPE_BOOL ? 4 : bits / 8;
+}
+
+static void make_number(Reader *r, Type *type, const uint32_t *words)
+{
+    bool is_float = spv_opcode(words) == SpvOpTypeFloat;
+    uint32_t bits = words[2];
+    if (!is_power_of_two(bits) || bits < (is_float ? 16 : 8) || bits > 64)
+        spv_fail(r, WS_ERROR_UNSUPPORTED, "a width of %u bits is not supported", bits);
+    if (is_float && spv_length(words) > 3)
+        spv_fail(r, WS_ERROR_UNSUPPORTED, "float encoding %u is not supported", words[3]);
+    make_scalar(type, is_float ? TYPE_FLOAT : TYPE_INT, bits);
+    type->is_signed = !is_float && words[3];
+}
+
+static const Type *inner_type(Reader *r, Type *outer, uint32_t id)
+{
+    const Type *inner = spv_type(r, id);
+    if (inner->kind == TYPE_VOID)
+        spv_invalid(r, "it holds void");
+    if (inner->depth >= LIMIT_TYPE_DEPTH)
+        spv_past_limit(r, "types are nested deeper than %d levels", LIMIT_TYPE_DEPTH);
+    outer->depth = MAX(outer->depth, inner->depth + 1);
+    outer->alignment = MAX(outer->alignment, inner->alignment);
+    outer->qualifiers |= inner->qualifiers;
+    return inner;
+}
+
+static void read_array_stride(Reader *r, Type *type)
+{
+    const Decoration *stride = spv_decoration(r, type->id, SpvDecorationArrayStride);
+    type->stride[LAYOUT_EXPLICIT] = stride ? spv_decoration_operand(r, stride) : 0;
+}
+
+static void make_sequence(Reader *r, Type *type, TypeKind kind, uint32_t element_id, uint32_t count)
+{
+    const Type *element = inner_type(r, type, element_id);
+    type->kind = kind;
+    type->element = element;
+    type->count = count;
+    type->parts = saturate(kind == TYPE_RUNTIME_ARRAY ? UINT32_MAX : (uint64_t)element->parts * count);
+    type->size = saturate((uint64_t)element->size * count);
+    type->stride[LAYOUT_OURS] = element->size;
+    read_array_stride(r, type);
+}
+
+static void make_vector_or_matrix(Reader *r, Type *type, const uint32_t *words)
+{
+    bool is_vector = spv_opcode(words) == SpvOpTypeVector;
+    if (words[3] < 2 || words[3] > MAX_COMPONENTS)
+        spv_invalid(r, "it has %u elements, not 2 to %d", words[3], MAX_COMPONENTS);
+    make_sequence(r, type, is_vector ? TYPE_VECTOR : TYPE_MATRIX, words[2], words[3]);
+    const Type *element = type->element;
+    if (is_vector ? !spv_is_scalar(element) : element->kind != TYPE_VECTOR || element->shape.kind != TYPE_FLOAT)
+        spv_wrong_id(r, words[2], is_vector ? "a scalar type" : "a vector of floats");
+    if (is_vector) {
+        type->shape = spv_with_count(element->shape, type->count);
+        type->alignment = is_power_of_two(type->size) ? MIN(type->size, 16) : element->size;
+    }
+}
+
+static void make_array(Reader *r, Type *type, const uint32_t *words)
+{
+    IdKind kind = spv_id(r, words[3])->kind;
+    if (kind != ID_UNREAD_CONSTANT && r->ids[words[3]].scope != SCOPE_MODULE)
+        spv_wrong_id(r, words[3], "a constant");
+    uint64_t length = spv_constant_integer(r, words[3]);
+    if (length > UINT32_MAX)
+        spv_past_limit(r, "the array is longer than %u elements", UINT32_MAX);
+    /* A length of 0 is invalid, but specialisation often gives one to an array that it also makes unused. */
+    make_sequence(r, type, TYPE_ARRAY, words[2], (uint32_t)length);
+}
+
+static void decorate_member(Reader *r, Member *member, const Decoration *decoration)
+{
+    member->qualifiers |= spv_qualifier(decoration);
+    if (decoration->words[0] == SpvDecorationOffset)
+        member->offset[LAYOUT_EXPLICIT] = spv_decoration_operand(r, decoration);
+    else if (decoration->words[0] == SpvDecorationMatrixStride)
+        member->matrix.stride = spv_decoration_operand(r, decoration);
+    else if (decoration->words[0] == SpvDecorationRowMajor)
+        member->matrix.row_major = true;
+}
+
+static void make_struct(Reader *r, Type *type, const uint32_t *words)
+{
+    type->kind = TYPE_STRUCT;
+    type->count = spv_length(words) - 2;
+    Member *members = ARENA_ARRAY(r->arena, Member, type->count);
+    type->members = members;
+    for (uint32_t i = 0; i < type->count; i++) {
+        const Type *member = inner_type(r, type, words[2 + i]);
+        uint32_t offset = saturate(align_up(type->size, member->alignment));
+        members[i] = (Member){.type = member, .first_part = type->parts, .offset = {offset, NO_OFFSET}};
+        type->parts = saturate((uint64_t)type->parts + member->parts);
+        type->size = saturate((uint64_t)offset + member->size);
+    }
+    type->size = saturate(align_up(type->size, type->alignment));
+
+    for (uint32_t i = r->ids[type->id].decorations; i; i = r->decorations.items[i].next) {
+        const Decoration *decoration = &r->decorations.items[i];
+        if (decoration->member < type->count) {
+            decorate_member(r, &members[decoration->member], decoration);
+            type->qualifiers |= members[decoration->member].qualifiers & ~QUALIFIER_NON_WRITABLE;
+        } else if (decoration->member != (uint32_t)NOT_A_MEMBER) {
+            spv_invalid(r, "member %u is decorated, but does not exist", decoration->member);
+        }
+        type->is_block |= decoration->words[0] == SpvDecorationBlock;
+        type->is_buffer_block |= decoration->words[0] == SpvDecorationBufferBlock;
+    }
+}
+
+static void make_pointer(Reader *r, Type *type, const uint32_t *words)
+{
+    type->kind = TYPE_POINTER;
+    type->storage = words[2];
+    type->pointee = words[3];
+    bool is_physical = type->storage == SpvStorageClassPhysicalStorageBuffer;
+    type->parts = type->storage == SpvStorageClassStorageBuffer ? DESCRIPTOR_DWORDS + 1 : 1;
+    type->alignment = is_physical ? 8 : 4;
+    type->size = type->parts * type->alignment;
+    read_array_stride(r, type);
+}
+
+const Type *spv_make_type(Reader *r, uint32_t id)
+{
+    const uint32_t *user = r->at, *words = spv_definition(r, id);
+    if (spv_info(words)->form != FORM_TYPE || spv_opcode(words) == SpvOpTypeFunction)
+        spv_wrong_id(r, id, "a data type");
+    /* Only pointers may be named before their declaration, and they do not look at their pointee: so no cycles. */
+    if (user && words >= user && spv_opcode(words) != SpvOpTypePointer && spv_info(user)->form >= FORM_TYPE &&
+        spv_info(user)->form <= FORM_CONSTANT)
+        spv_invalid(r, "type %%%u is used before its declaration", id);
+    spv_descend(r);
+    r->at = words;
+
+    Type *type = ARENA_ARRAY(r->arena, Type, 1);
+    *type = (Type){.id = id, .alignment = 1};
+    switch (spv_opcode(words)) {
+    case SpvOpTypeVoid: break;
+    case SpvOpTypeBool: make_scalar(type, TYPE_BOOL, 1); break;
+    case SpvOpTypeInt:
+    case SpvOpTypeFloat: make_number(r, type, words); break;
+    case SpvOpTypeVector:
+    case SpvOpTypeMatrix: make_vector_or_matrix(r, type, words); break;
+    case SpvOpTypeArray: make_array(r, type, words); break;
+    case SpvOpTypeRuntimeArray: make_sequence(r, type, TYPE_RUNTIME_ARRAY, words[2], 0); break;
+    case SpvOpTypeStruct: make_struct(r, type, words); break;
+    case SpvOpTypePointer: make_pointer(r, type, words); break;
+    default: spv_fail(r, WS_ERROR_UNSUPPORTED, "this type is not supported");
+    }
+    r->ids[id].kind = ID_TYPE;
+    r->ids[id].type = type;
+    r->at = user;
+    r->depth--;
+    return type;
+}
+
+/* ---- Parts ---- */
+
+static void list_part_types(Reader *r, const Type *type, uint8_t *list)
+{
+    if (type->kind == TYPE_POINTER) {
+        memset(list, type->storage == SpvStorageClassPhysicalStorageBuffer ? IR_B64 : IR_B32, type->parts);
+    } else if (type->shape.count) {
+        memset(list, type->shape.ir, type->parts);
+        for (uint32_t i = 0; type->shape.ir == IR_B16 && i + 1 < type->parts; i += 2) {
+            list[i] = PART_LOW_HALF;
+            list[i + 1] = PART_HIGH_HALF;
+        }
+    } else {
+        for (uint32_t i = 0; type->parts && i < type->count; i++) {
+            Child child = spv_child(r, type, i);
+            memcpy(list + child.first_part, spv_part_types(r, child.type), child.type->parts);
+        }
+    }
+}
+
+const uint8_t *spv_part_types(Reader *r, const Type *type)
+{
+    if (type->part_types)
+        return type->part_types;
+    if (type->parts > LIMIT_VALUE_PARTS)
+        spv_past_limit(r, "a value of type %%%u has more than %d scalars", type->id, LIMIT_VALUE_PARTS);
+    spv_spend(r, type->parts);
+    uint8_t *list = ARENA_ARRAY(r->arena, uint8_t, type->parts);
+    list_part_types(r, type, list);
+    ((Type *)type)->part_types = list; /* a cache */
+    return list;
+}
+
+static bool types_match(Reader *r, const Type *a, const Type *b)
+{
+    if (a == b)
+        return true;
+    spv_spend(r, 1);
+    if (a->kind != b->kind || a->count != b->count || a->storage != b->storage || !spv_same_shape(a->shape, b->shape))
+        return false;
+    if (a->element)
+        return types_match(r, a->element, b->element);
+    for (uint32_t i = 0; i < a->count; i++)
+        if (!types_match(r, a->members[i].type, b->members[i].type))
+            return false;
+    return true;
+}
+
+void spv_expect_type(Reader *r, const Type *found, const Type *expected)
+{
+    if (!types_match(r, found, expected))
+        spv_invalid(r, "type %%%u stands where type %%%u is expected", found->id, expected->id);
+}
+
+Child spv_child(Reader *r, const Type *composite, uint32_t index)
+{
+    if (index >= composite->count)
+        spv_invalid(r, "type %%%u has no element %u", composite->id, index);
+    if (composite->element)
+        return (Child){composite->element, index * composite->element->parts};
+    return (Child){composite->members[index].type, composite->members[index].first_part};
+}
+
+/* ---- Layouts ---- */
+
+uint32_t spv_stride(Reader *r, const Type *composite, Layout layout, MatrixLayout matrix)
+{
+    uint32_t stride = composite->stride[layout];
+    if (layout == LAYOUT_OURS)
+        return stride;
+    if (composite->kind == TYPE_VECTOR)
+        stride = matrix.row_major ? matrix.stride : composite->element->size;
+    else if (composite->kind == TYPE_MATRIX)
+        stride = matrix.row_major ? composite->element->element->size : matrix.stride;
+    if (!stride)
+        spv_invalid(r, "type %%%u is in memory, but has no ArrayStride or MatrixStride", composite->id);
+    return stride;
+}
+
+uint32_t spv_member_offset(Reader *r, const Type *structure, uint32_t index, Layout layout)
+{
+    uint32_t offset = structure->members[index].offset[layout];
+    if (offset == (uint32_t)NO_OFFSET)
+        spv_invalid(r, "member %u of type %%%u is in memory, but has no Offset", index, structure->id);
+    return offset;
+}
+
+uint32_t spv_explicit_size(Reader *r, const Type *type, MatrixLayout matrix)
+{
+    spv_spend(r, 1);
+    if (type->element) {
+        uint64_t before_last = (uint64_t)spv_stride(r, type, LAYOUT_EXPLICIT, matrix) * (type->count - 1);
+        return type->count ? saturate(before_last + spv_explicit_size(r, type->element, matrix)) : 0;
+    }
+    uint64_t size = type->kind == TYPE_STRUCT ? 0 : type->size;
+    for (uint32_t i = 0; i < type->count; i++) {
+        uint64_t end = spv_member_offset(r, type, i, LAYOUT_EXPLICIT);
+        end += spv_explicit_size(r, type->members[i].type, type->members[i].matrix);
+        size = MAX(size, end);
+    }
+    return saturate(size);
+}

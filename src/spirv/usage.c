@@ -1,0 +1,241 @@
+/* Which variables are used, written or indexed dynamically, and by which functions and loops.
+ *
+ * The index walk traces each pointer to its root, a variable or parameter, and lists the writes and calls of each
+ * block. That decides, before any code is built, which variables become SSA values and which buffers are read-only. */
+#include "spirv/instructions.h"
+#include "spirv/memory.h"
+
+/* ---- During the index walk ---- */
+
+void spv_init_usage(Reader *r)
+{
+    VECTOR_RESERVE(r->arena, r->uses, 128);
+    VECTOR_RESERVE(r->arena, r->variables, 64);
+    while (r->variables.count < ROOT_COUNT)
+        VECTOR_PUSH(r->arena, r->variables, (Variable){.storage = SpvStorageClassMax});
+}
+
+void spv_add_variable(Reader *r, uint32_t id, uint32_t storage, uint32_t flags)
+{
+    r->ids[id].root = r->variables.count;
+    VECTOR_PUSH(r->arena, r->variables, (Variable){.id = id, .storage = storage, .flags = flags});
+}
+
+static void add_use(Reader *r, UseKind kind, uint32_t target)
+{
+    VECTOR_PUSH(r->arena, r->uses, (Use){kind, target});
+}
+
+/* Notes that a function names an id, and returns its root. */
+static inline uint32_t name(Reader *r, uint32_t id, const Function *function)
+{
+    uint32_t root = spv_id(r, id)->root;
+    Variable *variable = &r->variables.items[root];
+    uint32_t stamp = function->definition[2];
+    if (variable->flags & VARIABLE_GLOBAL && variable->stamp != stamp) {
+        variable->stamp = stamp;
+        add_use(r, USE_NAMED, root);
+    }
+    return root;
+}
+
+/* The root of a pointer that was chosen, loaded or cast. */
+static uint32_t root_by_type(Reader *r, uint32_t id)
+{
+    const uint32_t *definition = spv_definition(r, id);
+    if (spv_info(definition)->form != FORM_VALUE)
+        return ROOT_NONE;
+    const uint32_t *type = spv_definition(r, definition[1]);
+    if (spv_opcode(type) != SpvOpTypePointer)
+        return ROOT_NONE;
+    return type[2] == SpvStorageClassPhysicalStorageBuffer ? ROOT_PHYSICAL
+           : type[2] == SpvStorageClassStorageBuffer       ? ROOT_ANY_BUFFER
+                                                           : ROOT_NONE;
+}
+
+static uint32_t root_of(Reader *r, uint32_t id, const Function *function)
+{
+    uint32_t root = name(r, id, function);
+    return root ? root : root_by_type(r, id);
+}
+
+static bool is_constant(Reader *r, uint32_t id)
+{
+    const Id *entry = spv_id(r, id);
+    return entry->kind == ID_UNREAD_CONSTANT && spv_opcode(r->words + entry->offset) != SpvOpUndef;
+}
+
+/* `data` is 0 unless it is what a plain store writes. */
+static void note_write(Reader *r, uint32_t pointer, uint32_t data, const Function *function)
+{
+    uint32_t root = root_of(r, pointer, function);
+    Variable *variable = &r->variables.items[root];
+    if (variable->id == pointer && is_constant(r, data) && (!variable->constant || variable->constant == data))
+        variable->constant = data;
+    else
+        variable->flags |= VARIABLE_VARIES;
+    add_use(r, USE_WRITE, root);
+}
+
+static void note_declaration(Reader *r, Instruction in, const Function *function)
+{
+    spv_add_variable(r, in.words[2], in.words[3], function ? 0 : VARIABLE_GLOBAL);
+    if (in.count > 4 && is_constant(r, in.words[4]))
+        VECTOR_LAST(r->variables).constant = in.words[4];
+    else if (in.count > 4)
+        VECTOR_LAST(r->variables).flags |= VARIABLE_VARIES;
+    if (in.count > 4 && function)
+        name(r, in.words[4], function);
+}
+
+static void note_chain(Reader *r, Instruction in, const Function *function)
+{
+    uint32_t root = name(r, in.words[3], function);
+    r->ids[in.words[2]].root = root;
+    for (uint32_t i = 4; i < in.count; i++)
+        if (!is_constant(r, in.words[i]))
+            r->variables.items[root].flags |= VARIABLE_INDEXED;
+}
+
+static void note_call(Reader *r, Instruction in, const Function *function)
+{
+    for (uint32_t i = 4; i < in.count; i++)
+        name(r, in.words[i], function);
+    add_use(r, USE_CALL, in.words - r->words);
+    for (uint32_t i = 4; i < in.count; i++)
+        add_use(r, USE_ARGUMENT, root_of(r, in.words[i], function));
+}
+
+static void note_extended(Reader *r, Instruction in, const Function *function)
+{
+    const Id *set = spv_id(r, in.words[3]);
+    if (set->kind == ID_INSTRUCTION_SET && set->set == SET_GLSL &&
+        (in.words[4] == GLSLstd450Modf || in.words[4] == GLSLstd450Frexp))
+        note_write(r, spv_word(r, in, 6), 0, function);
+}
+
+void spv_note_pointers(Reader *r, Instruction in, unsigned pointer_use, const Function *function)
+{
+    switch ((PointerUse)pointer_use) {
+    case POINTERS_NONE: break;
+    case POINTERS_DECLARED: note_declaration(r, in, function); break;
+    case POINTERS_READ: name(r, in.words[3], function); break;
+    case POINTERS_CHANGED: note_write(r, in.words[3], 0, function); break;
+    case POINTERS_STORED:
+        name(r, in.words[2], function);
+        note_write(r, in.words[1], spv_opcode(in.words) == SpvOpStore ? in.words[2] : 0, function);
+        break;
+    case POINTERS_COPIED:
+        name(r, in.words[2], function);
+        note_write(r, in.words[1], 0, function);
+        break;
+    case POINTERS_DERIVED: note_chain(r, in, function); break;
+    case POINTERS_PASSED: note_call(r, in, function); break;
+    case POINTERS_VALUES:
+        for (uint32_t i = spv_opcode(in.words) == SpvOpReturnValue ? 1 : 3; i < in.count; i++)
+            name(r, in.words[i], function);
+        break;
+    case POINTERS_EXTENDED: note_extended(r, in, function); break;
+    }
+}
+
+/* ---- From the entry point down ---- */
+
+static void summarise_call(Reader *r, Function *caller, const Use *call)
+{
+    r->at = r->words + call->target;
+    Function *callee = spv_function(r, r->at[3]);
+    if (callee->is_open)
+        spv_fail(r, WS_ERROR_UNSUPPORTED, "recursion is not supported: function %%%u calls itself", r->at[3]);
+    if (spv_length(r->at) - 4 != callee->parameter_count)
+        spv_invalid(r, "function %%%u takes %u arguments", r->at[3], callee->parameter_count);
+    spv_summarise(r, callee);
+
+    caller->instructions += callee->instructions;
+    if (caller->instructions > LIMIT_INLINED_INSTRUCTIONS) {
+        r->at = r->words + call->target;
+        spv_past_limit(r, "the shader has more than %d instructions after inlining", LIMIT_INLINED_INSTRUCTIONS);
+    }
+    for (uint32_t i = 0; i < callee->parameter_count; i++) {
+        uint32_t flags = r->variables.items[callee->first_parameter + i].flags;
+        r->variables.items[call[1 + i].target].flags |= flags | (flags & VARIABLE_WRITTEN ? VARIABLE_VARIES : 0);
+    }
+}
+
+void spv_summarise(Reader *r, Function *function)
+{
+    if (function->is_summarised)
+        return;
+    spv_descend(r);
+    function->is_open = true;
+    for (uint32_t i = function->first_use; i < function->end_use; i++) {
+        const Use *use = &r->uses.items[i];
+        if (use->kind == USE_CALL)
+            summarise_call(r, function, use);
+        else if (use->kind != USE_ARGUMENT)
+            r->variables.items[use->target].flags |= use->kind == USE_WRITE ? VARIABLE_WRITTEN : VARIABLE_USED;
+    }
+    function->is_open = false;
+    function->is_summarised = true;
+    r->depth--;
+}
+
+/* ---- Loops ---- */
+
+static void carry(Reader *r, uint32_t root)
+{
+    if (root < ROOT_COUNT)
+        return;
+    /* A parameter's id leads to the variable that this call was given. */
+    const Id *entry = &r->ids[r->variables.items[root].id];
+    if (entry->kind != ID_POINTER || !spv_is_live(r, entry) || entry->pointer->space != SPACE_PROMOTED)
+        return;
+    Variable *variable = entry->pointer->variable;
+    if (variable->stamp == r->stamp)
+        return;
+    variable->stamp = r->stamp;
+    spv_spend(r, variable->type->parts);
+    for (uint32_t i = 0; i < variable->type->parts; i++)
+        if (variable->type->part_types[i] != PART_HIGH_HALF)
+            VECTOR_PUSH(r->arena, r->carried, variable->first + i);
+}
+
+/* A callee's own variables are younger than the loop, so in a callee only globals count. */
+static void carry_writes(Reader *r, uint32_t first_use, uint32_t end_use, uint32_t required_flags)
+{
+    const Variable *parameter = NULL;
+    spv_spend(r, end_use - first_use + 1);
+    for (uint32_t i = first_use; i < end_use; i++) {
+        Use use = r->uses.items[i];
+        if (use.kind == USE_CALL) {
+            Function *callee = spv_function(r, r->words[use.target + 3]);
+            parameter = &r->variables.items[callee->first_parameter];
+            if (callee->search_stamp != r->stamp) {
+                callee->search_stamp = r->stamp;
+                spv_descend(r);
+                carry_writes(r, callee->first_use, callee->end_use, VARIABLE_GLOBAL);
+                r->depth--;
+            }
+            continue;
+        }
+        bool writes =
+            use.kind == USE_ARGUMENT && parameter ? parameter++->flags & VARIABLE_WRITTEN : use.kind == USE_WRITE;
+        if (writes && (r->variables.items[use.target].flags & required_flags) == required_flags)
+            carry(r, use.target);
+    }
+}
+
+void spv_find_carried(Reader *r, Block *header, Block *merge)
+{
+    merge->search_stamp = ++r->stamp;
+    r->pending_blocks.count = 0;
+    VECTOR_PUSH(r->arena, r->pending_blocks, spv_block_id(header));
+    while (r->pending_blocks.count) {
+        Block *block = spv_block(r, r->pending_blocks.items[--r->pending_blocks.count]);
+        if (block->search_stamp == r->stamp)
+            continue;
+        block->search_stamp = r->stamp;
+        carry_writes(r, block->first_use, block->end_use, 0);
+        spv_push_successors(r, block);
+    }
+}

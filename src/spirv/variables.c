@@ -1,0 +1,188 @@
+/* Decides where each variable lives, and initialises it.
+ *
+ * A Function or Private variable becomes SSA values if every index into it is constant, a table among the shader's
+ * constants if it only ever holds one constant, and a `local` otherwise. */
+#include "spirv/arithmetic.h"
+#include "spirv/memory.h"
+
+enum { VARIABLE_INITIALISER = 4, WIDEST_ACCESS = 16 };
+
+/* A smaller table is cheaper as selects than as a load. */
+enum { SMALLEST_TABLE_BYTES = 20 };
+
+static const Type *pointer_type_of(Reader *r, Variable *variable)
+{
+    r->at = spv_definition(r, variable->id);
+    const Type *type = spv_type(r, r->at[1]);
+    if (type->kind != TYPE_POINTER || type->storage != variable->storage)
+        spv_wrong_id(r, type->id, "a pointer to the variable's storage class");
+    variable->type = spv_type(r, type->pointee);
+    return type;
+}
+
+Pointer *spv_new_variable_pointer(Reader *r, Variable *variable, Space space, Layout layout)
+{
+    const Type *type = pointer_type_of(r, variable);
+    Pointer *pointer = ARENA_ARRAY(r->arena, Pointer, 1);
+    *pointer = (Pointer){
+        .type = variable->type, .variable = variable, .alignment = WIDEST_ACCESS, .space = space, .layout = layout};
+    for (uint32_t i = r->ids[variable->id].decorations; i; i = r->decorations.items[i].next) {
+        pointer->qualifiers |= spv_qualifier(&r->decorations.items[i]);
+        spv_spend(r, 1);
+    }
+    spv_define_pointer(r, variable->id, type, pointer);
+    if (variable->flags & VARIABLE_GLOBAL)
+        r->ids[variable->id].scope = SCOPE_MODULE;
+    return pointer;
+}
+
+/* ---- Function and Private variables ---- */
+
+static void set_up_private(Reader *r, Variable *variable)
+{
+    Pointer *pointer = spv_new_variable_pointer(r, variable, SPACE_PROMOTED, LAYOUT_OURS);
+    const Type *type = variable->type;
+    if (!(variable->flags & VARIABLE_INDEXED)) {
+        variable->first = spv_new_variables(r, type);
+    } else if (type->size > LIMIT_LOCAL_BYTES) {
+        spv_past_limit(r, "the variable is larger than %d bytes", LIMIT_LOCAL_BYTES);
+    } else if (variable->constant && !(variable->flags & VARIABLE_VARIES) && type->size >= SMALLEST_TABLE_BYTES) {
+        pointer->space = SPACE_TABLE;
+        pointer->is_read_only = true;
+        return;
+    } else {
+        pointer->space = SPACE_LOCAL;
+        pointer->base = ir_emit(&r->b, (IrNode){.op = IR_LOCAL, .imm = round_up(MAX(type->size, 1), 4)});
+    }
+    if (spv_length(r->at) > VARIABLE_INITIALISER)
+        spv_store_parts(r, pointer, (Access){0}, spv_parts(r, r->at[VARIABLE_INITIALISER], type));
+}
+
+void spv_local_variable(Reader *r, Instruction in)
+{
+    if (in.words[3] != SpvStorageClassFunction)
+        spv_invalid(r, "a variable in a function must have the storage class Function");
+    set_up_private(r, &r->variables.items[r->ids[in.words[2]].root]);
+}
+
+/* ---- Workgroup variables ---- */
+
+/* Blocks are laid out by their decorations, and all start at the same address. */
+static bool is_explicit(const Variable *variable)
+{
+    return variable->type->is_block;
+}
+
+static uint32_t shared_size(Reader *r, const Variable *variable)
+{
+    return is_explicit(variable) ? spv_explicit_size(r, variable->type, (MatrixLayout){0}) : variable->type->size;
+}
+
+void spv_place_shared(Reader *r, Variable *variable)
+{
+    const uint32_t *user = r->at;
+    Pointer *pointer = spv_new_variable_pointer(r, variable, SPACE_SHARED, LAYOUT_OURS);
+    uint32_t *total = &r->shader->shared_bytes, size = shared_size(r, variable);
+    if (is_explicit(variable)) {
+        pointer->layout = LAYOUT_EXPLICIT;
+    } else {
+        bool is_padded = size >= WIDEST_ACCESS && !r->shared_is_tight;
+        pointer->constant = round_up(*total, is_padded ? WIDEST_ACCESS : MAX(variable->type->alignment, 4));
+    }
+    uint64_t end = (uint64_t)pointer->constant + size;
+    if (end > LIMIT_SHARED_BYTES)
+        spv_past_limit(r, "workgroup memory is larger than %d bytes", LIMIT_SHARED_BYTES);
+    *total = MAX(*total, round_up(end, 4));
+    r->at = user;
+}
+
+static void store_zeros(Reader *r, IrValue offset, unsigned dwords)
+{
+    IrValue zero = spv_u32(r, 0);
+    IrValue zeros = dwords == 1 ? zero : ir_vec(&r->b, (IrValue[]){zero, zero, zero, zero}, dwords);
+    IrNode store = {.op = IR_STORE_SHARED, .sub = ir_access(IR_DWORDS, 4 * dwords)};
+    store.arg[1] = offset;
+    store.arg[2] = zeros;
+    ir_emit(&r->b, store);
+}
+
+/* The invocations share the work: each clears a chunk, and steps over those of the others. */
+static void clear_shared(Reader *r, uint32_t bytes)
+{
+    IrBuilder *b = &r->b;
+    const uint32_t *size = r->shader->workgroup_size;
+    uint32_t chunk = bytes % WIDEST_ACCESS ? 4 : WIDEST_ACCESS;
+    IrVariable cursor = ir_new_variable(b, IR_B32);
+    ir_set(b, cursor, ir_op_imm(b, IR_IMUL, spv_local_index(r), chunk));
+
+    IrLabel done = ir_begin_block(b);
+    ir_begin_loop(b, &cursor, 1, 0);
+    IrValue offset = ir_get(b, cursor);
+    ir_begin_if(b, ir_icmp_imm(b, IR_GE, offset, bytes), 0);
+    ir_break(b, done);
+    ir_end(b);
+    store_zeros(r, offset, chunk / 4);
+    ir_set(b, cursor, ir_op_imm(b, IR_IADD, offset, size[0] * size[1] * size[2] * chunk));
+    ir_end(b);
+    ir_end(b);
+
+    uint8_t ordering = IR_BARRIER_ACQUIRE | IR_BARRIER_RELEASE | IR_BARRIER_SHARED | IR_BARRIER_WORKGROUP;
+    ir_emit(b, (IrNode){.op = IR_BARRIER, .sub = IR_BARRIER_CONTROL | ordering});
+}
+
+static bool is_used(const Variable *variable, SpvStorageClass storage)
+{
+    return variable->flags & VARIABLE_GLOBAL && variable->flags & VARIABLE_USED && variable->storage == storage;
+}
+
+/* Those that start as zeros come first, so that one loop clears them. */
+static void set_up_shared(Reader *r)
+{
+    uint64_t padded_total = 0;
+    for (uint32_t i = ROOT_COUNT; i < r->variables.count; i++) {
+        Variable *variable = &r->variables.items[i];
+        if (!is_used(variable, SpvStorageClassWorkgroup))
+            continue;
+        pointer_type_of(r, variable);
+        padded_total += (uint64_t)variable->type->size + WIDEST_ACCESS;
+        r->shared_layout = is_explicit(variable) ? LAYOUT_EXPLICIT : LAYOUT_OURS;
+    }
+    r->shared_is_tight = padded_total > LIMIT_SHARED_BYTES;
+
+    for (uint32_t i = ROOT_COUNT; padded_total && i < r->variables.count; i++) {
+        Variable *variable = &r->variables.items[i];
+        if (!is_used(variable, SpvStorageClassWorkgroup))
+            continue;
+        r->at = spv_definition(r, variable->id);
+        if (spv_length(r->at) <= VARIABLE_INITIALISER)
+            continue;
+        if (spv_opcode(spv_definition(r, r->at[VARIABLE_INITIALISER])) != SpvOpConstantNull)
+            spv_invalid(r, "a Workgroup variable may only be initialised with OpConstantNull");
+        spv_place_shared(r, variable);
+    }
+    if (r->shader->shared_bytes)
+        clear_shared(r, r->shader->shared_bytes);
+}
+
+/* ---- All globals ---- */
+
+void spv_set_up_globals(Reader *r)
+{
+    spv_lay_out_arguments(r);
+    set_up_shared(r);
+    for (uint32_t i = ROOT_COUNT; i < r->variables.count; i++) {
+        Variable *variable = &r->variables.items[i];
+        if (!is_used(variable, variable->storage))
+            continue;
+        r->at = spv_definition(r, variable->id);
+        switch (variable->storage) {
+        case SpvStorageClassPrivate: set_up_private(r, variable); break;
+        case SpvStorageClassInput: spv_new_variable_pointer(r, variable, SPACE_BUILT_IN, LAYOUT_OURS); break;
+        case SpvStorageClassUniform:
+        case SpvStorageClassStorageBuffer:
+        case SpvStorageClassPushConstant:
+        case SpvStorageClassWorkgroup: break;
+        default: pointer_type_of(r, variable); spv_refuse(r, "StorageClass", variable->storage);
+        }
+    }
+}
