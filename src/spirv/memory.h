@@ -69,6 +69,7 @@ struct Pointer {
     IrValue base, offset;
     uint32_t constant;
     uint32_t alignment; /* of base + offset */
+    uint32_t stride;    /* of the last array that the chain indexed, or 0 */
     MatrixLayout matrix;
     uint8_t space;      /* Space */
     uint8_t layout;     /* Layout */

@@ -167,7 +167,7 @@ static bool is_near(Reader *r, const Pointer *pointer, Value index, uint32_t str
 static void step_to_element(Reader *r, Pointer *pointer, Value index)
 {
     const Type *type = pointer->type;
-    uint32_t stride = spv_stride(r, type, pointer->layout, pointer->matrix);
+    uint32_t stride = pointer->stride = spv_stride(r, type, pointer->layout, pointer->matrix);
     if (pointer->space == SPACE_PHYSICAL && !is_near(r, pointer, index, stride)) {
         add_far_step(r, pointer, index, stride);
         pointer->alignment = spv_common_alignment(pointer->alignment, stride);
@@ -234,6 +234,10 @@ static void step(Reader *r, Pointer *pointer, uint32_t index_id)
 static uint32_t element_stride(Reader *r, const Type *type, const Pointer *pointer)
 {
     uint32_t stride = pointer->layout == LAYOUT_OURS ? pointer->type->size : type->stride[LAYOUT_EXPLICIT];
+    if (!stride)
+        stride = pointer->stride; /* OpPtrDiff needs no ArrayStride on the pointer's type */
+    if (!stride && pointer->layout == LAYOUT_EXPLICIT)
+        stride = spv_explicit_size(r, pointer->type, pointer->matrix);
     if (!stride)
         spv_invalid(r, "pointer type %%%u has no ArrayStride", type->id);
     return stride;
