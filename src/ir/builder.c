@@ -319,6 +319,50 @@ static IrValue known_by_inverse(IrBuilder *b, IrNode compare)
     return known == inverse ? IR_NONE : ir_const(b, IR_B1, !ir_const_bits(ir_node(b, known)));
 }
 
+/* A condition that holds always or never is a constant, and equality has no sign. */
+static IrValue simplify_condition(IrBuilder *b, IrNode *compare)
+{
+    unsigned all = ir_inverse_condition(compare->op, 0), outcomes = compare->sub & all;
+    if (outcomes == 0 || outcomes == all)
+        return ir_const(b, IR_B1, outcomes != 0);
+    if (outcomes == IR_EQ || outcomes == IR_NE)
+        compare->sub = (uint8_t)outcomes;
+    return IR_NONE;
+}
+
+static IrValue read_constant_table(IrBuilder *b, IrNode load)
+{
+    const IrNode *base = ir_node(b, load.arg[0]), *offset = ir_node(b, load.arg[1]);
+    if (base->op != IR_INPUT || base->sub != IR_CONSTANT_POINTER || (load.arg[1] && offset->op != IR_CONST))
+        return IR_NONE;
+    IrWidth width = ir_access_width(&load);
+    unsigned dwords = ir_dwords(load.type), size = width == IR_DWORDS ? 4 : width <= IR_I8 ? 1 : 2;
+    uint64_t start = (uint64_t)offset->arg[0] + load.imm;
+    if (start + size * dwords > b->program.shader->constants.count)
+        return IR_NONE;
+    IrValue parts[IR_MAX_DWORDS];
+    for (unsigned i = 0; i < dwords; i++) {
+        uint64_t bits = 0;
+        for (unsigned byte = 0; byte < size; byte++)
+            bits |= (uint64_t)b->program.shader->constants.items[start++] << 8 * byte;
+        parts[i] =
+            ir_const(b, IR_B32, width == IR_I8 || width == IR_I16 ? (uint64_t)sign_extend(bits, 8 * size) : bits);
+    }
+    return ir_vec(b, parts, dwords);
+}
+
+/* What rules.def has no words for. */
+static inline IrValue simplify_specially(IrBuilder *b, IrNode *node)
+{
+    switch (node->op) {
+    case IR_EXTRACT: return ir_simplify_extract(b, *node);
+    case IR_ICMP:
+    case IR_FCMP: return simplify_condition(b, node);
+    case IR_LOAD_GLOBAL: return read_constant_table(b, *node);
+    default: return ir_has_trait(node, IR_TRAIT_CONVERGENT) ? ir_simplify_across_lanes(b, *node) : IR_NONE;
+    }
+}
+
 static inline bool is_numbered(const IrNode *node, unsigned traits)
 {
     return traits & (IR_TRAIT_PURE | IR_TRAIT_CONVERGENT) ||
@@ -345,11 +389,9 @@ static IrValue finish_draft(IrBuilder *b)
         node = use_known_conditions(b);
 
     IrValue simpler;
-    if (op == IR_EXTRACT && (simpler = ir_simplify_extract(b, *node)))
+    if (ir_is_const(b, node->arg[0]) && op != IR_EXTRACT && (simpler = fold(b, node)))
         return simpler;
-    if (op >= IR_REDUCE && op <= IR_SCAN_EXCLUSIVE && (simpler = ir_split_reduction(b, *node)))
-        return simpler;
-    if (ir_is_const(b, node->arg[0]) && (simpler = fold(b, node)))
+    if ((simpler = simplify_specially(b, node)))
         return simpler;
     bool compare = op == IR_ICMP || op == IR_FCMP;
     if (traits & IR_TRAIT_COMMUTATIVE || compare)

@@ -41,6 +41,7 @@ IrValue ir_simplify_extract(IrBuilder *b, IrNode node)
     if (node.type == whole.type)
         return node.arg[0];
     switch (whole.op) {
+    case IR_CONST: return ir_const(b, IR_B32, whole.arg[node.imm]);
     case IR_UNDEF: return ir_undef(b, node.type);
     case IR_EXTRACT: return ir_extract(b, node.type, whole.arg[0], whole.imm + node.imm);
     case IR_VEC: return extract_from_vec(b, whole, node.imm, node.imm + ir_dwords(node.type));

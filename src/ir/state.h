@@ -54,6 +54,7 @@ typedef struct IrBuilderState {
     IrScopes scopes;
     uint32_t placed; /* nodes that belong to a region: all but constants, undefs and nops */
     uint32_t rewrite_depth;
+    uint32_t last_rule; /* its line, by which the test of the rules knows that each one fired */
     IrValue undefs[IR_B16 + IR_MAX_DWORDS + 1];
 
     VECTOR(IrVariableState) variables;
@@ -108,6 +109,11 @@ IrValue ir_simplify_extract(IrBuilder *b, IrNode node);
 
 /* What the first rule that applies makes of the draft, or IR_NONE with the draft untouched. */
 IrValue ir_rewrite_draft(IrBuilder *b);
+
+/* ---- lanes.c ---- */
+
+/* What stands for an operation across lanes, or IR_NONE. */
+IrValue ir_simplify_across_lanes(IrBuilder *b, IrNode node);
 
 /* ---- variables.c ---- */
 

@@ -4,3 +4,4 @@ target_link_libraries(text_cases PUBLIC wavesmith_internal)
 
 wavesmith_test(ir_cases test_cases.c replay.c LIBRARIES text_cases)
 wavesmith_test(ir_expansions test_expansions.c interpreter.c)
+wavesmith_test(ir_rules test_rules.c interpreter.c)

@@ -1,0 +1,167 @@
+/* The patterns and guards of rules.def, which the preprocessor turns into nested tests under a switch on the root's
+ * operation. Matching makes no node, and needs no table to be set up. */
+#include <math.h>
+
+#include "ir/facts.h"
+#include "ir/floats.h"
+#include "ir/rules.h"
+
+#define INLINE static inline __attribute__((always_inline))
+
+/* ---- What guards ask ---- */
+
+/* The outcomes that comparing two integers can have, as an IrCompare. */
+static unsigned possible_outcomes(const IrProgram *program, unsigned condition, IrValue left, IrValue right)
+{
+    const IrNode *constant = &program->nodes[right];
+    if (left == right)
+        return IR_EQ;
+    if (constant->op != IR_CONST)
+        return IR_ORDERED;
+    uint64_t bits = ir_const_bits(constant), all = low_bits(ir_bits(constant->type));
+    uint64_t highest = constant->type == IR_B32 ? program->facts[left].max : all, lowest = 0;
+    bool can_equal = bits <= highest && !(bits & program->facts[left].zeros);
+    if (condition & IR_SIGNED) {
+        /* Flipping the sign bits makes the order unsigned. */
+        uint64_t sign = all / 2 + 1;
+        lowest = highest < sign ? sign : 0;
+        highest = highest < sign ? highest + sign : all;
+        bits ^= sign;
+    }
+    return (lowest < bits ? IR_LT : 0) | (can_equal ? IR_EQ : 0) | (highest > bits ? IR_GT : 0);
+}
+
+/* How many bits, with the sign, the b32 needs as a signed number. */
+static unsigned signed_width(const IrProgram *program, IrValue value)
+{
+    const IrNode *node = &program->nodes[value];
+    unsigned width = MIN(bit_width(program->facts[value].max) + 1, 32);
+    if (node->op == IR_IBFE && program->nodes[node->arg[2]].op == IR_CONST)
+        return MAX(program->nodes[node->arg[2]].arg[0] % 32, 1);
+    if (node->op == IR_SAR && program->nodes[node->arg[1]].op == IR_CONST)
+        return 32 - program->nodes[node->arg[1]].arg[0] % 32;
+    if (node->op >= IR_LOAD_BUFFER && node->op <= IR_LOAD_LOCAL)
+        return ir_access_width(node) == IR_I8 ? 8 : ir_access_width(node) == IR_I16 ? 16 : width;
+    return width;
+}
+
+/* The value whose being NaN decides whether this one is; IR_NONE for a constant that is not. */
+static IrValue nan_source(const IrProgram *program, IrValue value)
+{
+    const IrNode *node = &program->nodes[value];
+    if (node->op == IR_CONST && !(ir_float_class(node->type, ir_const_bits(node)) & IR_CLASS_NAN))
+        return IR_NONE;
+    if (node->op == IR_FNEG)
+        node = &program->nodes[value = node->arg[0]];
+    return node->op == IR_FABS ? node->arg[0] : value;
+}
+
+/* Whether (first, second) are unordered whenever `value` is NaN. */
+static bool nan_reaches(const IrProgram *program, IrValue value, IrValue first, IrValue second)
+{
+    value = nan_source(program, value);
+    return !value || value == nan_source(program, first) || value == nan_source(program, second);
+}
+
+static bool same_nans(const IrProgram *program, const IrValue v[4])
+{
+    return nan_reaches(program, v[0], v[2], v[3]) && nan_reaches(program, v[1], v[2], v[3]) &&
+           nan_reaches(program, v[2], v[0], v[1]) && nan_reaches(program, v[3], v[0], v[1]);
+}
+
+static bool is_whole(const IrNode *node)
+{
+    return (node->op >= IR_FFLOOR && node->op <= IR_FROUND) || node->op == IR_I2F || node->op == IR_U2F;
+}
+
+static bool is_normal_as(IrType type, double value)
+{
+    return ir_float_class(type, ir_float_bits(type, value, false)) & IR_CLASS_NORMAL;
+}
+
+static bool is_normal_half(double value)
+{
+    return value == 0 ||
+           (is_normal_as(IR_B16, value) && ir_float_value(IR_B16, ir_float_bits(IR_B16, value, false)) == value);
+}
+
+#define NEVER(condition, left, right) (!(possible_outcomes(program, condition, left, right) & (condition)))
+#define SIGNED_WIDTH(value) signed_width(program, value)
+#define SAME_NANS same_nans(program, m->value) /* x and y are unordered just when z and w are */
+#define IS_NAN_TEST(condition) ((condition) == IR_ORDERED || (condition) == IR_UNORDERED)
+#define IS_A_NUMBER(value) (!nan_source(program, value)) /* a constant, and not NaN */
+#define IS_EQUALITY(condition) ((condition) == IR_EQ || (condition) == IR_NE)
+#define ONE_ORDER(first, second) (!(((first) ^ (second)) & IR_SIGNED) || IS_EQUALITY(first) || IS_EQUALITY(second))
+#define HOLDS_FIELD(width, bits) (nodes[width].op == IR_CONST && (bits) <= nodes[width].arg[0] % 32)
+#define IS_WHOLE(value) is_whole(&program->nodes[value])
+#define IS_NORMAL(number) is_normal_as(T, number)
+#define IS_HALF(number) is_normal_half(number)
+
+/* ---- Patterns. Each is an expression that tests the value `at` ---- */
+
+#include "ir/rule_words.h"
+
+INLINE bool has_shape(const IrNode *node, IrOp op, IrType type, uint32_t detail, IrMatch *m)
+{
+    if (node->op != op || (type && node->type != type))
+        return false;
+    if (op == IR_HALF || op == IR_EXTRACT || op == IR_FCLASS)
+        return node->imm == detail;
+    if (op != IR_ICMP && op != IR_FCMP)
+        return true;
+    if (detail >= cc1)
+        m->condition[detail - cc1] = node->sub;
+    return detail >= cc1 || node->sub == detail;
+}
+
+INLINE bool note_flags(const IrNode *node, IrOp op, IrMatch *m)
+{
+    if (ir_may_wrap(op))
+        m->may_wrap |= ~node->flags & IR_NO_UNSIGNED_WRAP;
+    else if (op >= IR_FADD && op <= IR_FDOT2)
+        m->float_flags |= node->flags & IR_STRICT;
+    return true;
+}
+
+INLINE bool is_number(const IrNode *node, IrType type, uint64_t bits)
+{
+    return node->op == IR_CONST && ir_const_bits(node) == (bits > 1 ? bits & low_bits(ir_bits(type)) : bits);
+}
+
+// clang-format off
+#define AT(value, pattern) ({ IrValue at = (value); (void)at; pattern; })
+#define NODE(op, type, detail, a, b, c) ({ const IrNode *node = &nodes[at];                                     \
+    has_shape(node, op, type, detail, m) && AT(node->arg[0], a) && AT(node->arg[1], b) && AT(node->arg[2], c) && \
+    note_flags(node, op, m); })
+#define EITHER(kind, a, b) ({ const IrNode *node = &nodes[at];                                                   \
+    node->op == (kind) && ((AT(node->arg[0], a) && AT(node->arg[1], b)) ||                                       \
+                           (AT(node->arg[1], a) && AT(node->arg[0], b))) && note_flags(node, kind, m); })
+#define PAIR(low, high) ({ const IrNode *node = &nodes[at];                                                      \
+    node->op == IR_VEC && node->type == IR_B64 && node->arg[1] == 2 &&                                           \
+    AT(program->lists.items[node->arg[0]], low) && AT(program->lists.items[node->arg[0] + 1], high); })
+#define VALUE(slot) (m->value[slot] = at, true)
+#define CONSTANT(slot) (nodes[at].op == IR_CONST && VALUE(slot))
+#define SAME(value) (at == (value))
+#define NUMBER(type, bits) is_number(&nodes[at], type, (uint64_t)(bits))
+#define UNDEFINED(type) (nodes[at].op == IR_UNDEF)
+#define NOTHING true
+#define SUCH(pattern, guard) ((pattern) && (guard))
+
+#define RULES_FOR(op) return 0; case IR_##op:
+#define RULE_IF(types, pattern, replacement, guard) \
+    m->float_flags = m->may_wrap = 0;               \
+    if (type_bit & (types) && (pattern) && (guard)) \
+        return __LINE__;
+// clang-format on
+
+unsigned ir_match_rule(const IrProgram *restrict program, IrValue at, IrMatch *restrict m)
+{
+    const IrNode *restrict nodes = program->nodes;
+    m->type = nodes[nodes[at].arg[nodes[at].op == IR_SELECT]].type;
+    uint32_t type_bit = 1u << m->type;
+    switch (nodes[at].op) {
+    default:
+#include "ir/rules.def"
+        return 0;
+    }
+}
