@@ -77,22 +77,24 @@ static uint64_t compute(const Bench *bench, const IrNode *node, const uint64_t *
                        : result;
 }
 
-IrValue bench_run(Bench *bench, const uint64_t *operands)
+bool bench_step(Bench *bench, IrValue at, const uint64_t *operands)
 {
     const IrProgram *program = &bench->builder.program;
     if (bench->value_capacity < program->count)
         bench->values = ARENA_ARRAY(&bench->arena, uint64_t, bench->value_capacity = program->count);
-    IrValue untrue = IR_NONE;
-    for (IrValue at = 0; at < program->count; at++) {
-        const IrNode *node = &program->nodes[at];
-        uint64_t value = bench->values[at] = compute(bench, node, operands);
-        IrFacts facts = program->facts[at];
-        if ((node->type == IR_B32 && (value > facts.max || value & facts.zeros)) ||
-            (ir_may_wrap(node->op) &&
-             !keeps_wrap_flags(node, bench->values[node->arg[0]], bench->values[node->arg[1]])))
-            untrue = untrue ? untrue : at;
-    }
-    return untrue;
+    const IrNode *node = &program->nodes[at];
+    uint64_t value = bench->values[at] = compute(bench, node, operands);
+    if (node->type == IR_B32 && (value > program->facts[at].max || value & program->facts[at].zeros))
+        return false;
+    return !ir_may_wrap(node->op) || keeps_wrap_flags(node, bench->values[node->arg[0]], bench->values[node->arg[1]]);
+}
+
+IrValue bench_run(Bench *bench, const uint64_t *operands)
+{
+    for (IrValue at = 0; at < bench->builder.program.count; at++)
+        if (!bench_step(bench, at, operands))
+            return at;
+    return IR_NONE;
 }
 
 void bench_print(Bench *bench)

@@ -1,4 +1,4 @@
-/* Runs straight-line programs on the host, and makes the operands to try them on. */
+/* Runs programs on the host, and makes the operands to try them on. */
 #pragma once
 
 #include "ir/builder.h"
@@ -30,7 +30,9 @@ void bench_restart(Bench *bench, IrFloatMode mode);
 
 /* A value of any type up to b64, which takes its bits from operands[index] when the program runs. */
 IrValue bench_operand(Bench *bench, IrType type, unsigned index);
-/* Computes every node into `values`. Gives the first whose facts or no-wrap flags are untrue, or IR_NONE. */
+/* Computes one node into `values`. False if its facts or no-wrap flags are untrue. */
+bool bench_step(Bench *bench, IrValue at, const uint64_t *operands);
+/* Steps through a program without regions. Gives the node at which that failed, or IR_NONE. */
 IrValue bench_run(Bench *bench, const uint64_t *operands);
 void bench_print(Bench *bench);
 
