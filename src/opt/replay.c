@@ -169,6 +169,17 @@ static IrValue replay_vec(Replay *r, const IrNode *vec)
     return ir_vec(&r->b, parts, operands.count);
 }
 
+static void replay_operation(Replay *r, IrValue at, IrNode node)
+{
+    for (unsigned i = 0; i < ir_op_info[node.op].operands; i++)
+        node.arg[i] = replay_value(r, node.arg[i]);
+    IrValue first_new = r->b.program.count, value = ir_emit(&r->b, node);
+    /* The bound of a remainder was known when it was built, and cannot be derived from its operands. */
+    if (node.op == IR_ISUB && node.type == IR_B32 && value >= first_new && !ir_is_const(&r->b, value))
+        ir_assume(&r->b, value, r->from->facts[at]);
+    replay_define(r, at, value);
+}
+
 IrValue replay_plainly(Replay *r, IrValue at)
 {
     IrNode node = r->nodes[at];
@@ -184,10 +195,7 @@ IrValue replay_plainly(Replay *r, IrValue at)
     case IR_CONST:
     case IR_UNDEF:
     case IR_LOCAL: break;
-    default:
-        for (unsigned i = 0; i < ir_op_info[node.op].operands; i++)
-            node.arg[i] = replay_value(r, node.arg[i]);
-        replay_define(r, at, ir_emit(&r->b, node));
+    default: replay_operation(r, at, node);
     }
     return at + 1;
 }

@@ -43,14 +43,13 @@ typedef struct Decision {
 static Budget budget_for(const Replay *r, const Loop *loop)
 {
     uint8_t flags = r->nodes[loop->opener].flags;
+    /* Copies of a loop gain little but size. */
+    if (flags & IR_PREFER_BRANCH || (loop->has_loop && !loop->indexes_local))
+        return (Budget){1, UINT32_MAX};
     if (flags & IR_PREFER_FLAT)
         return hinted_budget;
-    if (flags & IR_PREFER_BRANCH)
-        return (Budget){1, UINT32_MAX};
     if (loop->indexes_local)
         return indexing_budget;
-    if (loop->has_loop)
-        return (Budget){1, UINT32_MAX};
     return loop->loads && !loop->stores ? loading_budget : plain_budget;
 }
 

@@ -175,7 +175,8 @@ static void step_to_element(Reader *r, Pointer *pointer, Value index)
     }
     /* A narrow index is signed, but a negative one is out of bounds anyway, and producers mean 200 by an 8-bit 200. */
     IrValue narrowed = spv_resize(r, index.parts[0], index.type->shape.bits, 32, AS_UNSIGNED);
-    if (pointer->space == SPACE_TABLE || pointer->space == SPACE_PUSH_CONSTANTS) /* no descriptor checks these */
+    /* No descriptor checks these. The bound also tells which elements of a local the access may reach. */
+    if (pointer->space == SPACE_TABLE || pointer->space == SPACE_PUSH_CONSTANTS || pointer->space == SPACE_LOCAL)
         narrowed = ir_op_imm(&r->b, IR_UMIN, narrowed, MAX(type->count, 1) - 1);
     if (ir_is_const(&r->b, narrowed)) {
         pointer->constant += (uint32_t)spv_const_bits(r, narrowed) * stride;
