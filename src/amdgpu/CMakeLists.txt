@@ -1,7 +1,4 @@
 # A development tool: preloaded ahead of Mesa's no-op DRM shim, it runs RADV's compute work on the simulator.
-if(NOT TARGET wavesmith_sim)
-    return()
-endif()
 find_package(Threads REQUIRED)
 add_library(wavesmith_amdgpu MODULE dispatch.c ioctl.c names.c packets.c syncobj.c)
 target_compile_definitions(wavesmith_amdgpu PRIVATE _GNU_SOURCE)

@@ -1,0 +1,124 @@
+/* The GPU address space: a sorted array of mappings that never overlap. */
+#include "sim/device.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/program.h"
+
+sim_device *sim_device_create(void)
+{
+    sim_device *device = calloc(1, sizeof *device);
+    if (device) {
+        pthread_rwlock_init(&device->lock, NULL);
+        pthread_mutex_init(&device->programs_lock, NULL);
+    }
+    return device;
+}
+
+void sim_device_destroy(sim_device *device)
+{
+    if (!device)
+        return;
+    sim_free_programs(device->programs);
+    pthread_mutex_destroy(&device->programs_lock);
+    pthread_rwlock_destroy(&device->lock);
+    free(device->mappings);
+    free(device);
+}
+
+/* The index of the first mapping that ends after `address`. */
+static size_t first_after(const sim_device *device, uint64_t address)
+{
+    size_t low = 0, high = device->mapping_count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (device->mappings[middle].address + device->mappings[middle].size > address)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+static bool insert(sim_device *device, size_t index, Mapping mapping)
+{
+    if (device->mapping_count == device->mapping_capacity) {
+        size_t capacity = 2 * device->mapping_capacity + 16;
+        Mapping *grown = realloc(device->mappings, capacity * sizeof *grown);
+        if (!grown)
+            return false;
+        device->mappings = grown;
+        device->mapping_capacity = capacity;
+    }
+    Mapping *slot = &device->mappings[index];
+    memmove(slot + 1, slot, (device->mapping_count++ - index) * sizeof *slot);
+    *slot = mapping;
+    return true;
+}
+
+bool sim_map(sim_device *device, uint64_t address, void *host, uint64_t size, sim_access access)
+{
+    address &= ADDRESS_MASK;
+    if (size == 0)
+        return true;
+    if (size - 1 > ADDRESS_MASK - address)
+        return false;
+    pthread_rwlock_wrlock(&device->lock);
+    size_t index = first_after(device, address);
+    bool vacant = index == device->mapping_count || device->mappings[index].address >= address + size;
+    bool mapped = vacant && insert(device, index, (Mapping){address, size, host, access});
+    pthread_rwlock_unlock(&device->lock);
+    return mapped;
+}
+
+void sim_unmap(sim_device *device, uint64_t address, uint64_t size)
+{
+    address &= ADDRESS_MASK;
+    uint64_t end = address + MIN(size, ADDRESS_MASK + 1);
+    pthread_rwlock_wrlock(&device->lock);
+    size_t index = first_after(device, address);
+    while (size && index < device->mapping_count && device->mappings[index].address < end) {
+        Mapping *slot = &device->mappings[index];
+        Mapping old = *slot;
+        if (old.address < address) {
+            slot->size = address - old.address;
+            index++;
+        } else {
+            memmove(slot, slot + 1, (--device->mapping_count - index) * sizeof *slot);
+        }
+        /* Out of memory, the tail is lost, which is safe: an access to it faults. */
+        if (old.address + old.size > end)
+            insert(device, index,
+                   (Mapping){end, old.address + old.size - end, old.host + (end - old.address), old.access});
+    }
+    pthread_rwlock_unlock(&device->lock);
+}
+
+const Mapping *sim_find_mapping(const sim_device *device, uint64_t address, uint64_t size)
+{
+    size_t index = first_after(device, address & ADDRESS_MASK);
+    if (index == device->mapping_count || !mapping_holds(&device->mappings[index], address, size))
+        return NULL;
+    return &device->mappings[index];
+}
+
+static void *host_at(const Mapping *mapping, uint64_t address)
+{
+    return mapping->host + ((address & ADDRESS_MASK) - mapping->address);
+}
+
+const void *sim_find_bytes(const sim_device *device, uint64_t address, uint64_t size)
+{
+    const Mapping *mapping = sim_find_mapping(device, address, size);
+    return mapping ? host_at(mapping, address) : NULL;
+}
+
+void *sim_host_pointer(sim_device *device, uint64_t address, uint64_t size, sim_access access)
+{
+    pthread_rwlock_rdlock(&device->lock);
+    const Mapping *mapping = sim_find_mapping(device, address, size);
+    void *host = mapping && mapping->access >= access ? host_at(mapping, address) : NULL;
+    pthread_rwlock_unlock(&device->lock);
+    return host;
+}

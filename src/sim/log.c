@@ -1,0 +1,56 @@
+/* The log of dispatches. Each line goes out in one write, so that threads and processes may share a file. */
+#include <fcntl.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "sim/wave.h"
+
+static json_t *triple(const uint32_t values[3])
+{
+    return json_pack("[III]", (json_int_t)values[0], (json_int_t)values[1], (json_int_t)values[2]);
+}
+
+static json_t *describe(const Run *run, bool succeeded)
+{
+    const sim_dispatch *dispatch = run->dispatch;
+    const sim_result *result = run->result;
+    json_t *executed = json_object();
+    for (sim_unit unit = 0; unit < SIM_UNIT_COUNT; unit++)
+        json_object_set_new(executed, sim_unit_name(unit), json_integer((json_int_t)result->executed[unit]));
+    /* json_string gives NULL, and so null, for no name or one that is not UTF-8. */
+    // clang-format off
+    return json_pack("{so? ss si so so si si si si sI sI so sI ss*}",
+                     "name", json_string(dispatch->options.name),
+                     "target", run->machine.isa.target->name,
+                     "wave_size", (int)dispatch->wave_size,
+                     "group_size", triple(dispatch->group_size),
+                     "group_count", triple(dispatch->group_count),
+                     "vgprs", (int)run->machine.vgprs,
+                     "lds_bytes", (int)run->lds_bytes,
+                     "scratch_bytes", (int)run->scratch_bytes,
+                     "waves_per_simd", (int)result->waves_per_simd,
+                     "waves", (json_int_t)result->waves,
+                     "instructions", (json_int_t)result->instructions,
+                     "executed", executed,
+                     "cycles", (json_int_t)result->cycles,
+                     "fault", succeeded ? NULL : result->fault.message);
+    // clang-format on
+}
+
+bool sim_append_log(const char *path, const Run *run, bool succeeded)
+{
+    json_t *entry = describe(run, succeeded);
+    char *line = json_dumps(entry, 0);
+    json_decref(entry);
+    if (!line)
+        return false;
+    size_t size = strlen(line) + 1;
+    line[size - 1] = '\n';
+    int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+    bool written = file >= 0 && write(file, line, size) == (ssize_t)size;
+    if (file >= 0)
+        close(file);
+    free(line);
+    return written;
+}

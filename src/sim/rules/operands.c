@@ -1,0 +1,106 @@
+/* The rules that one instruction breaks by itself, though it can be encoded. */
+#include "sim/rules/rules.h"
+
+enum { MAX_CLAUSE = 32, VGPR_BANKS = 4 };
+
+static bool is_wide_shift(Opcode op)
+{
+    return op == V_LSHLREV_B64 || op == V_LSHRREV_B64 || op == V_ASHRREV_I64;
+}
+
+static void check_scalar_sources(Checker *checker, const Step *step)
+{
+    SgprSet read = {0};
+    unsigned count = 0;
+    for (unsigned i = 0; i < step->footprint.read_count; i++) {
+        Reg reg = step->footprint.reads[i].first;
+        if (reg < REG_ZERO && !bitset_has(read.words, reg)) {
+            bitset_add(read.words, reg);
+            count++;
+        }
+    }
+    bool has_literal = false;
+    for (unsigned half = 0; half < step_span(step); half++)
+        for (size_t slot = 0; slot < COUNT_OF(step->inst.src); slot++)
+            has_literal |= step[half].inst.src[slot] == REG_LITERAL;
+    if (count + has_literal > (is_wide_shift(step->inst.op) ? 1u : 2u))
+        checker_break(checker, RULE_SCALAR_SOURCES, REG_NULL);
+}
+
+static void check_mask_overlap(Checker *checker, const Step *step)
+{
+    const OpInfo *info = step_info(step);
+    const Isa *isa = &checker->machine->isa;
+    for (unsigned dst = 0; dst < COUNT_OF(info->dst); dst++) {
+        if (info->dst[dst] != OPERAND_MASK || !reg_is_scalar(step->inst.dst[dst]))
+            continue;
+        for (unsigned src = 0; src < COUNT_OF(info->src); src++) {
+            RegRange source = {step->inst.src[src], isa->dwords[info->src[src]]};
+            if (source.count && info->src[src] != OPERAND_MASK &&
+                ranges_overlap(source, (RegRange){step->inst.dst[dst], 1}))
+                checker_break(checker, RULE_MASK_OVERLAP, source.first);
+        }
+    }
+}
+
+/* The VGPR that a half of a dual pair reads through a port, or REG_NULL. v_fmamk's addend takes the third. */
+static Reg port_source(const Inst *inst, unsigned port)
+{
+    return op_infos[inst->op].src[port] != OPERAND_NONE && reg_is_vgpr(inst->src[port]) ? inst->src[port] : REG_NULL;
+}
+
+static bool pair_conflicts(const Machine *machine, const Inst *x, const Inst *y)
+{
+    bool relaxed = machine->chip == RDNA4;
+    if (machine->isa.wave_size == 64)
+        return true;
+    if (relaxed && x->op == V_MOV_B32 && y->op == V_MOV_B32)
+        return false;
+    for (unsigned port = 0; port < 3; port++) {
+        Reg a = port_source(x, port), b = port_source(y, port);
+        unsigned banks = port < 2 ? VGPR_BANKS : 2;
+        if (a != REG_NULL && b != REG_NULL && a % banks == b % banks && !(relaxed && a == b))
+            return true;
+        if (relaxed && b == x->dst[0] && machine->rules != SIM_RULES_LLVM)
+            return true;
+    }
+    return false;
+}
+
+static bool is_reversed(Opcode op)
+{
+    return op == V_SUBREV_NC_U32 || op == V_SUBREV_CO_U32 || op == V_SUBREV_CO_CI_U32 || op == V_LSHLREV_B32 ||
+           op == V_LSHRREV_B32 || op == V_ASHRREV_I32 || op == V_LSHLREV_B16 || op == V_LSHRREV_B16 ||
+           op == V_ASHRREV_I16;
+}
+
+static void check_valu(Checker *checker, const Step *step)
+{
+    const Inst *inst = &step->inst;
+    const OpInfo *info = step_info(step);
+    const Footprint *footprint = &step->footprint;
+    check_scalar_sources(checker, step);
+    if (checker->machine->isa.wave_size == 64)
+        check_mask_overlap(checker, step);
+    if (inst->flags & INST_DUAL && pair_conflicts(checker->machine, inst, &step[1].inst))
+        checker_break(checker, RULE_DUAL_ISSUE, REG_NULL);
+    if ((inst->mods.swizzle == SWIZZLE_DPP16 || inst->mods.swizzle == SWIZZLE_DPP8) && is_reversed(inst->op))
+        checker_break(checker, RULE_REVERSED_DPP, REG_NULL);
+    if (inst->op == V_MAD_U64_U32 || inst->op == V_MAD_I64_I32)
+        for (unsigned i = 0; i < footprint->read_count; i++)
+            if (ranges_overlap(footprint->reads[i], footprint->writes[0]))
+                checker_break(checker, RULE_H12, footprint->reads[i].first);
+    if ((inst->op == V_DOT2_F32_F16 || inst->op == V_DOT2_F32_BF16) &&
+        (inst->mods.opsel || (inst->mods.opsel_hi & 3) != 3))
+        checker_break(checker, RULE_H18, REG_NULL);
+    if (info->op_class == CLASS_TRANS && (inst->dst[0] == REG_VCC || inst->dst[0] == REG_VCC_HI))
+        checker_break(checker, RULE_H20, REG_NULL);
+}
+
+void sim_check_operands(Checker *checker, const Step *step)
+{
+    if (class_is_valu(step_info(step)->op_class))
+        check_valu(checker, step);
+    if (step->inst.op == S_CLAUSE && (step->inst.imm & 63) + 1 > MAX_CLAUSE)
+        checker_break(checker, RULE_H11, REG_NULL);
+}
