@@ -90,10 +90,9 @@ static void set_system_sgprs(Wave *wave)
     for (unsigned axis = 0; axis < 3; axis++)
         if (enabled_ids >> axis & 1)
             *next++ = group->id[axis];
-    /* RDNA2 has the wave's index at bit 6 as well, as its number for ordered appends. */
+    /* The wave's index is at bit 6 as well, as its number for ordered appends, and RADV reads it there. */
     if (field_of(dispatch->rsrc2, RSRC2_GROUP_SIZE))
-        *next++ = (uint32_t)(wave->index == 0) << 31 | wave->index << 20 | (chip == RDNA2 ? wave->index << 6 : 0) |
-                  group->wave_count;
+        *next++ = (uint32_t)(wave->index == 0) << 31 | wave->index << 20 | wave->index << 6 | group->wave_count;
     if (chip == RDNA2 && field_of(dispatch->rsrc2, RSRC2_SCRATCH))
         *next = 0; /* the scratch offset: each wave sees its own memory at the base */
 }

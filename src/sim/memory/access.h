@@ -74,6 +74,8 @@ void sim_free_writer_maps(Run *run);
 
 /* ---- Buffer descriptors ---- */
 
+enum { MAX_STRIDE = 0x3fff };
+
 static inline uint64_t descriptor_base(const uint32_t *descriptor)
 {
     return (descriptor[0] | (uint64_t)descriptor[1] << 32) & ADDRESS_MASK;
@@ -81,7 +83,7 @@ static inline uint64_t descriptor_base(const uint32_t *descriptor)
 
 static inline uint32_t descriptor_stride(const uint32_t *descriptor)
 {
-    return descriptor[1] >> 16 & 0x3fff;
+    return descriptor[1] >> 16 & MAX_STRIDE;
 }
 
 /* s_getpc_b64 may leave a high address with zeros above bit 47, which the hardware refuses. */

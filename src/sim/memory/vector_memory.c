@@ -125,10 +125,14 @@ static void read_buffer(Wave *wave, const Step *step, Buffer *buffer)
     buffer->stride = descriptor_stride(words);
     buffer->records = words[2];
     buffer->bounds = field_of(words[3], 28, 2);
-    buffer->element_bytes = swizzle ? 2u << swizzle : 0;
+
     buffer->index_stride = 8u << field_of(words[3], 21, 2);
     buffer->adds_lane = field_of(words[3], 23, 1);
     buffer->counts_size = !is_rdna2;
+    /* ACO makes raw descriptors of sign-extended addresses, so with no index those ones must have no effect. */
+    if (!mods.idxen && !buffer->adds_lane && buffer->bounds == BOUNDS_RAW && buffer->stride == MAX_STRIDE)
+        buffer->stride = swizzle = 0;
+    buffer->element_bytes = swizzle ? 2u << swizzle : 0;
     if (buffer->bounds == BOUNDS_RAW && swizzle && buffer->stride)
         buffer->bounds = BOUNDS_STRUCTURED;
     memcpy(buffer->indices, mods.idxen ? rows : no_offsets, sizeof buffer->indices);
