@@ -22,13 +22,11 @@ include(cmake/library.cmake)
 
 if(WAVESMITH_TOOLS)
     foreach(program sim runtime cli vulkan amdgpu)
-        if(EXISTS ${PROJECT_SOURCE_DIR}/src/${program}/CMakeLists.txt)
-            add_subdirectory(src/${program})
-        endif()
+        add_subdirectory(src/${program})
     endforeach()
 endif()
 
-if(PROJECT_IS_TOP_LEVEL AND TARGET wavesmith_cli)
+if(PROJECT_IS_TOP_LEVEL AND WAVESMITH_TOOLS)
     include(cmake/install.cmake)
 endif()
 

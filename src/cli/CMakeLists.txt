@@ -1,6 +1,3 @@
-if(NOT TARGET wavesmith_runtime OR NOT TARGET wavesmith_static)
-    return()
-endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)

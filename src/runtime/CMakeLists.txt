@@ -1,6 +1,3 @@
 # What the command, the Vulkan driver and the tests share.
-if(NOT TARGET wavesmith_sim)
-    return()
-endif()
 add_library(wavesmith_runtime STATIC gpu.c launch.c statistics.c)
 target_link_libraries(wavesmith_runtime PUBLIC wavesmith_sim wavesmith_internal)

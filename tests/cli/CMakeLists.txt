@@ -1,6 +1,3 @@
-if(NOT TARGET wavesmith_cli)
-    return()
-endif()
 find_package(Python3 REQUIRED)
 
 foreach(name compile source batch run diff trace)

@@ -1,6 +1,3 @@
-if(NOT TARGET wavesmith_cli)
-    return()
-endif()
 find_package(Python3 REQUIRED)
 
 # The examples must at least build. The launcher needs a GPU to run.

@@ -1,6 +1,3 @@
-if(NOT TARGET wavesmith_vulkan)
-    return()
-endif()
 find_package(Threads REQUIRED)
 find_package(Vulkan REQUIRED)
 find_program(GLSLANG glslangValidator REQUIRED)
