@@ -60,6 +60,7 @@ bool run_dispatch(Queue *queue, const uint32_t dimensions[3], uint32_t initiator
     sim_dispatch dispatch = {
         .options = {.target = queue->chip->target,
                     .rules = SIM_RULES_ACO,
+                    .seed = number_from_environment("WAVESMITH_SIM_SEED"),
                     .budget = number_from_environment("WAVESMITH_SIM_BUDGET")},
         .code_address = join_words(registers[PGM_LO], field(registers[PGM_HI], 7, 0)) << 8,
         .rsrc1 = registers[PGM_RSRC1],

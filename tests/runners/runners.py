@@ -96,13 +96,14 @@ class Runner:
         self.target = target
         self.environment = os.environ | environment
         self.process: subprocess.Popen[bytes] | None = None
-        self.errors = tempfile.TemporaryFile("a+", errors="replace")
+        self.errors = tempfile.TemporaryFile("w+", errors="replace")
         self.seconds = 0.0
 
     def run(self, dispatch: Dispatch, settings: Settings) -> list[bytes]:
         """The final bytes of each buffer."""
         started = time.monotonic()
-        self.errors.truncate(0)
+        self.errors.seek(0)
+        self.errors.truncate()
         if not self.process:
             pipe = subprocess.PIPE
             self.process = subprocess.Popen(
@@ -123,7 +124,7 @@ class Runner:
             self.seconds += time.monotonic() - started
         status = self.stop()
         self.errors.seek(0)
-        raise RunError(self.errors.read().strip() or f"{self.name} ended with status {status}")
+        raise RunError(self.errors.read().strip().split("\nradv")[0] or f"{self.name} ended with status {status}")
 
     def stop(self) -> int:
         process, self.process = self.process, None
