@@ -20,7 +20,6 @@ static const VkExtensionProperties extensions[] = {
     {"VK_KHR_copy_commands2", 1},
     {"VK_KHR_dedicated_allocation", 3},
     {"VK_KHR_descriptor_update_template", 1},
-    {"VK_KHR_device_group", 4},
     {"VK_KHR_driver_properties", 1},
     {"VK_KHR_get_memory_requirements2", 1},
     {"VK_KHR_maintenance1", 2},

@@ -7,7 +7,6 @@ struct VkInstance_T {
 };
 
 static const VkExtensionProperties extensions[] = {
-    {"VK_KHR_device_group_creation", 1},
     {"VK_KHR_get_physical_device_properties2", 2},
 };
 

@@ -9,7 +9,7 @@ from command import EXAMPLES, CommandTest, ints, shader, spirv
 
 KERNELS = """
 kernel void stretch(global float *x, float by) {
-    int i = __builtin_amdgcn_workgroup_id_x() * __builtin_amdgcn_workgroup_size_x() + __builtin_amdgcn_workitem_id_x();
+    int i = (__builtin_amdgcn_workgroup_id_x() & 255) * __builtin_amdgcn_workgroup_size_x() + __builtin_amdgcn_workitem_id_x();
     x[i] *= by;
 }
 kernel void idle(void) {}
@@ -67,7 +67,7 @@ class Shaders(CommandTest):
         self.assertGreater(one["modelled_cycles"], 0)
 
     def test_failures_write_nothing(self):
-        self.write("endless.spv", spirv(shader("layout(binding = 0) buffer B { int x; };", "while (x == 0) {} x = 2;")))
+        self.write("endless.spv", spirv(shader("layout(binding = 0) buffer B { int x; };", "while (x >= 0) x = (x + 1) & 7;")))
         bound = ["--zeros", "0:0=4", "--dump", "0:0=out"]
         self.assert_refused("budget", "run", "endless.spv", *bound, "--budget", "1000")
         self.assert_refused("set 0, binding 1", "run", "scale.spv", *bound)
