@@ -69,6 +69,31 @@ static bool same_nans(const IrProgram *program, const IrValue v[4])
            nan_reaches(program, v[2], v[0], v[1]) && nan_reaches(program, v[3], v[0], v[1]);
 }
 
+/* Whether one condition is true just where the other is false. */
+static bool are_opposite(const IrProgram *program, IrValue first, IrValue second)
+{
+    const IrNode *a = &program->nodes[MIN(first, second)], *b = &program->nodes[MAX(first, second)];
+    if (b->op == IR_NOT)
+        return b->arg[0] == MIN(first, second);
+    return (a->op == IR_ICMP || a->op == IR_FCMP) && a->op == b->op && a->arg[0] == b->arg[0] &&
+           a->arg[1] == b->arg[1] && a->sub == ir_inverse_condition(b->op, b->sub);
+}
+
+/* Whether the b32 float is a b16 one widened, or a constant that could be. */
+static bool is_widened_half(const IrProgram *program, IrValue value)
+{
+    const IrNode *node = &program->nodes[value];
+    if (node->op == IR_FNEG || node->op == IR_FABS)
+        node = &program->nodes[node->arg[0]];
+    if (node->op == IR_F2F)
+        return program->nodes[node->arg[0]].type == IR_B16;
+    if (node->op != IR_CONST)
+        return false;
+    double number = ir_float_value(IR_B32, node->arg[0]);
+    uint64_t narrowed = ir_float_bits(IR_B16, number, false);
+    return ir_float_value(IR_B16, narrowed) == number && !(ir_float_class(IR_B16, narrowed) & IR_CLASS_DENORMAL);
+}
+
 static bool is_whole(const IrNode *node)
 {
     return (node->op >= IR_FFLOOR && node->op <= IR_FROUND) || node->op == IR_I2F || node->op == IR_U2F;
@@ -77,12 +102,6 @@ static bool is_whole(const IrNode *node)
 static bool is_normal_as(IrType type, double value)
 {
     return ir_float_class(type, ir_float_bits(type, value, false)) & IR_CLASS_NORMAL;
-}
-
-static bool is_normal_half(double value)
-{
-    return value == 0 ||
-           (is_normal_as(IR_B16, value) && ir_float_value(IR_B16, ir_float_bits(IR_B16, value, false)) == value);
 }
 
 #define NEVER(condition, left, right) (!(possible_outcomes(program, condition, left, right) & (condition)))
@@ -95,7 +114,8 @@ static bool is_normal_half(double value)
 #define HOLDS_FIELD(width, bits) (nodes[width].op == IR_CONST && (bits) <= nodes[width].arg[0] % 32)
 #define IS_WHOLE(value) is_whole(&program->nodes[value])
 #define IS_NORMAL(number) is_normal_as(T, number)
-#define IS_HALF(number) is_normal_half(number)
+#define IS_HALF(value) is_widened_half(program, value)
+#define OPPOSITE(first, second) are_opposite(program, first, second)
 
 /* ---- Patterns. Each is an expression that tests the value `at` ---- */
 

@@ -3,7 +3,7 @@
 
 #include "ir/ir.h"
 
-enum { IR_RULE_VALUES = 7, IR_RULE_CONDITIONS = 2 };
+enum { IR_RULE_VALUES = 9, IR_RULE_CONDITIONS = 2 };
 
 /* What a rule's pattern found. */
 typedef struct IrMatch {

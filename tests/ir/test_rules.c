@@ -40,13 +40,15 @@ static unsigned add_term(Trial *t, IrNode term)
 /* Guards look past the pattern, so a value may be an earlier one again, or the result of what they look for. */
 static unsigned add_value(Trial *t, unsigned slot)
 {
-    static const uint8_t wrappers[] = {IR_FNEG, IR_FABS, IR_FFLOOR, IR_SAR};
-    unsigned earlier = slot && !random_below(t->bench, 3) ? t->term_of_slot[random_below(t->bench, slot)] : 0;
+    static const uint8_t wrappers[] = {IR_FNEG, IR_FABS, IR_FFLOOR, IR_SAR, IR_F2F, IR_NOT, IR_NOT, IR_ICMP};
+    unsigned earlier = t->term_of_slot[random_below(t->bench, IR_RULE_VALUES)];
     IrNode wrapper = {.op = wrappers[random_below(t->bench, COUNT_OF(wrappers))]};
     wrapper.arg[0] = earlier ? earlier : add_term(t, (IrNode){.op = UNKNOWN});
-    if (random_below(t->bench, 8))
+    if (random_below(t->bench, 5))
         return t->term_of_slot[slot] = wrapper.arg[0];
-    if (wrapper.op == IR_SAR)
+    wrapper.type = wrapper.op == IR_F2F ? IR_B32 : IR_VOID;
+    wrapper.sub = wrapper.op == IR_ICMP ? IR_LT : 0;
+    if (ir_op_info[wrapper.op].operands == 2)
         wrapper.arg[1] = add_term(t, (IrNode){.op = FREE_CONSTANT});
     t->is_wrapper[t->count] = true;
     return t->term_of_slot[slot] = add_term(t, wrapper);
@@ -92,6 +94,8 @@ static bool assign_types(Trial *t, IrType root_works_on)
                 types[j] = root_works_on;
             else if (j == main && (result == IR_RESULT_SAME || result == IR_RESULT_SECOND))
                 types[j] = term->type;
+            else if (term->op == IR_FDOT2 && j == 2)
+                types[j] = term->type;
             else if (term->op == IR_F2F)
                 types[j] = random_type(t->bench, term->type == IR_B32 ? TYPES_B16 | TYPES_B64 : TYPES_B32);
             else
@@ -131,6 +135,8 @@ static IrValue build_leaf(Trial *t, unsigned i)
     if (term->op != UNKNOWN)
         return ir_emit(b, *term);
     IrValue value = bench_operand(t->bench, term->type, i);
+    if (random_below(t->bench, 2))
+        b->program.nodes[value].flags &= ~IR_DIVERGENT;
     if (term->type == IR_B32 && !t->is_float[i] && random_below(t->bench, 2)) {
         uint32_t zeros = ~(uint32_t)random_integer(t->bench, IR_B32);
         ir_assume(
@@ -279,7 +285,8 @@ static bool check_rule(Bench *bench, unsigned rule, uint32_t types, Pattern *pat
     for (unsigned attempt = 0; attempt < ATTEMPTS && fired < FIRINGS; attempt++) {
         uint64_t mode = random_bits(bench);
         bench_restart(bench, (IrFloatMode){.keep_denormals_32 = mode & 1, .keep_denormals_16_64 = mode & 2});
-        Trial trial = {.bench = bench, .count = 1, .match = {.value = {0, 1, 2, 3}, .type = random_type(bench, types)}};
+        Trial trial = {
+            .bench = bench, .count = 1, .match = {.value = {0, 1, 2, 3, 4}, .type = random_type(bench, types)}};
         pattern(&trial, &trial.match);
         if (assign_types(&trial, trial.match.type) && build(&trial) == rule) {
             compare_sides(&trial, rule);
