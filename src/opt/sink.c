@@ -56,7 +56,11 @@ static uint32_t share_of(const Sinker *s, IrValue operand)
     uint32_t uses = s->opt->uses[operand];
     if (!operand || is_literal(&s->nodes[operand]))
         return 0;
-    return uses <= 1 ? s->values[operand].hold : divide_up(size_of(&s->nodes[operand]), uses);
+    if (uses <= 1)
+        return s->values[operand].hold;
+    /* With few users it is likely that the others stay, and that this one alone keeps the operand alive. */
+    uint32_t size = size_of(&s->nodes[operand]);
+    return uses < 4 ? size * 3 / 4 : divide_up(size, uses);
 }
 
 static uint32_t cost_to_hold(const Sinker *s, const IrNode *node)
@@ -121,6 +125,13 @@ static Fence fence_of(const IrNode *access)
     return space <= SPACE_GLOBAL ? FENCE_DEVICE : space == SPACE_SHARED ? FENCE_SHARED : FENCE_SCRATCH;
 }
 
+/* A use after the value's loop keeps it alive only as far as the exit. */
+static bool is_live_at(const Sinker *s, IrValue value, IrValue position)
+{
+    IrValue last_use = s->values[value].last_use;
+    return last_use >= position && last_use <= region_end(s->program, s->regions->loop[value]);
+}
+
 static bool is_worth_sinking(const Sinker *s, IrValue at, IrValue position)
 {
     const IrNode *node = &s->nodes[at];
@@ -129,7 +140,7 @@ static bool is_worth_sinking(const Sinker *s, IrValue at, IrValue position)
     IrOperands operands = ir_operands(s->program, node);
     uint32_t cost = 0, size = size_of(node);
     for (uint32_t i = 0; i < operands.count; i++)
-        if (s->values[operands.items[i]].last_use < position)
+        if (!is_live_at(s, operands.items[i], position))
             cost += share_of(s, operands.items[i]);
     /* Next to its user a condition needs no register of its own. */
     if (node->type == IR_B1)
