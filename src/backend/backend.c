@@ -8,6 +8,7 @@
 
 /* Room for tuples that do not pack perfectly. */
 enum { SGPR_SLACK = 16, VGPR_SLACK = 2 };
+enum { SCHEDULE_ATTEMPTS = 3 };
 
 static uint32_t workgroup_lanes(const IrShader *shader)
 {
@@ -40,15 +41,26 @@ static int32_t free_vgprs(const MProgram *program, int32_t vgprs, Demand limit)
                limit.regs[BANK_VECTOR]);
 }
 
+/* Schedules for `vgprs`, and more timidly each time that the result needs more. Fails if it always does. */
 static bool schedule_and_allocate(MProgram *program, const Liveness *liveness, const Pressure *pressure, Demand limit,
-                                  int32_t slack, Allocation *allocation)
+                                  int32_t vgprs, Allocation *result)
 {
     MInst *unscheduled = program->insts.items;
-    Demand aim = {{limit.regs[BANK_SCALAR] - SGPR_SLACK * (1 + (slack > VGPR_SLACK)), limit.regs[BANK_VECTOR] - slack}};
-    program->insts.items = schedule_loads(program, liveness, pressure, aim);
-    if (allocate_registers(program, liveness, limit, allocation))
-        return true;
-    program->insts.items = unscheduled;
+    Demand aim = {{[BANK_SCALAR] = limit.regs[BANK_SCALAR] - SGPR_SLACK, [BANK_VECTOR] = vgprs - VGPR_SLACK}};
+    Demand unlimited = {{[BANK_SCALAR] = limit.regs[BANK_SCALAR], [BANK_VECTOR] = TARGET_VGPRS}};
+    for (int32_t attempt = 1; attempt <= SCHEDULE_ATTEMPTS; attempt++) {
+        Allocation allocation = {0};
+        program->insts.items = schedule_loads(program, liveness, pressure, aim);
+        bool fits = allocate_registers(program, liveness, unlimited, &allocation);
+        int32_t excess = allocation.used.regs[BANK_VECTOR] - vgprs;
+        if (fits && excess <= 0) {
+            *result = allocation;
+            return true;
+        }
+        program->insts.items = unscheduled;
+        aim.regs[BANK_SCALAR] -= fits ? 0 : SGPR_SLACK;
+        aim.regs[BANK_VECTOR] -= excess > 0 ? attempt * (excess + VGPR_SLACK) : 0;
+    }
     return false;
 }
 
@@ -56,28 +68,22 @@ static Allocation fit_registers(MProgram *program, const BackendOptions *options
 {
     Demand limit = register_limit(program, options);
     Liveness liveness = find_liveness(program);
-    Pressure pressure = measure_pressure(program, &liveness);
     Allocation allocation = {0};
-    if (pressure.peak.regs[BANK_SCALAR] > limit.regs[BANK_SCALAR] + 2 ||
-        pressure.peak.regs[BANK_VECTOR] > limit.regs[BANK_VECTOR])
-        return allocate_with_spills(program, limit);
+    if (!options->schedule)
+        return allocate_registers(program, &liveness, limit, &allocation) ? allocation : allocate_with_spills(program, limit);
 
-    Demand aim = limit;
-    aim.regs[BANK_VECTOR] = free_vgprs(program, pressure.peak.regs[BANK_VECTOR], limit);
-    if (options->schedule &&
-        (schedule_and_allocate(program, &liveness, &pressure, aim, VGPR_SLACK, &allocation) ||
-         schedule_and_allocate(program, &liveness, &pressure, aim, aim.regs[BANK_VECTOR] / 6, &allocation)))
+    Pressure pressure = measure_pressure(program, &liveness);
+    int32_t vgprs = free_vgprs(program, 1, limit);
+    bool light = pressure.peak.regs[BANK_VECTOR] <= vgprs && pressure.peak.regs[BANK_SCALAR] <= limit.regs[BANK_SCALAR];
+    if (light && schedule_and_allocate(program, &liveness, &pressure, limit, vgprs, &allocation))
         return allocation;
+
+    /* Pressure counts both sides of a copy, so only an allocation tells what a heavy program really needs. */
     if (!allocate_registers(program, &liveness, limit, &allocation))
         return allocate_with_spills(program, limit);
-
-    /* The aim was out of reach even so, which leaves registers for the scheduler after all. */
-    Demand reached = limit;
-    reached.regs[BANK_VECTOR] = free_vgprs(program, allocation.used.regs[BANK_VECTOR], limit);
-    Allocation scheduled = {0};
-    if (options->schedule && reached.regs[BANK_VECTOR] > aim.regs[BANK_VECTOR] &&
-        schedule_and_allocate(program, &liveness, &pressure, reached, 2 * VGPR_SLACK, &scheduled))
-        return scheduled;
+    int32_t needed = free_vgprs(program, allocation.used.regs[BANK_VECTOR], limit);
+    if (!light || needed > vgprs)
+        schedule_and_allocate(program, &liveness, &pressure, limit, needed, &allocation);
     return allocation;
 }
 

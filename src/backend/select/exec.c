@@ -30,19 +30,40 @@ static bool fuse_with_save(Selector *s, Source mask, bool wanted)
     return true;
 }
 
-void narrow_exec(Selector *s, IrValue condition, bool wanted)
+static bool writes_exec_itself(const Selector *s, IrValue condition)
 {
+    return is_vector_compare(s, condition) && absorbable(s, condition, node_of(s, condition)->op);
+}
+
+static void narrow_by(Selector *s, IrValue condition, bool wanted, unsigned depth)
+{
+    enum { MAX_TERMS = 4 };
     if (node_of(s, condition)->op == IR_NOT) {
         condition = node_of(s, condition)->arg[0];
         wanted = !wanted;
     }
     const IrNode *node = node_of(s, condition);
     Source mask = source_of(s, condition);
-    if (is_vector_compare(s, condition) && absorbable(s, condition, node->op))
+    if (depth < MAX_TERMS && absorbable(s, condition, wanted ? IR_AND : IR_OR) &&
+        (writes_exec_itself(s, node->arg[0]) || writes_exec_itself(s, node->arg[1]))) {
+        /* A plain mask goes first, where it can share an instruction with the save. */
+        unsigned first = writes_exec_itself(s, node->arg[0]);
+        narrow_by(s, node->arg[first], wanted, depth + 1);
+        narrow_by(s, node->arg[!first], wanted, depth + 1);
+        return;
+    }
+    if (writes_exec_itself(s, condition))
         emit_vector_compare(s, node, exec_operand(s), wanted);
+    else if (exec_is_full(s))
+        emit_mask_op(s, wanted ? S_MOV_B32 : S_NOT_B32, exec_operand(s), mask, NO_SOURCE);
     else if (!fuse_with_save(s, mask, wanted))
-        emit_mask_op(s, wanted ? S_AND_B32 : S_AND_NOT1_B32, exec_operand(s), in(exec_operand(s)), mask);
+        emit_mask_op(s, wanted ? S_AND_B32 : S_AND_NOT1_B32, exec_operand(s), s->exec.reg ? s->exec : in(exec_operand(s)), mask);
     exec_changed(s);
+}
+
+void narrow_exec(Selector *s, IrValue condition, bool wanted)
+{
+    narrow_by(s, condition, wanted, 0);
 }
 
 Operand begin_waterfall(Selector *s, Waterfall *loop, Operand tuple)

@@ -100,20 +100,27 @@ static bool fuse_vector(Selector *s, const IrNode *node, Operand dst)
     return false;
 }
 
+/* The condition of `c ? 1 : 0`, which an addition can take as its carry. */
+static IrValue as_carry(const Selector *s, IrValue value)
+{
+    const IrNode *choice = node_of(s, value);
+    bool counts = choice->op == IR_SELECT && value >= s->block_first_node && is_const(s, choice->arg[1]) &&
+                  const_of(s, choice->arg[1]) == 1 && is_const(s, choice->arg[2]) && const_of(s, choice->arg[2]) == 0;
+    return counts && s->nodes[value].uses == 1 ? choice->arg[0] : IR_NONE;
+}
+
 /* x + (c ? 1 : 0) takes the condition as its carry, and x + bit_count(y) is what v_bcnt does anyway. */
 static bool fuse_addend(Selector *s, const IrNode *node, Operand dst, unsigned side)
 {
     const IrNode *count = node->op == IR_IADD ? fusable(s, node->arg[side], IR_BIT_COUNT) : NULL;
-    const IrNode *choice = fusable(s, node->arg[side], IR_SELECT);
+    IrValue condition = as_carry(s, node->arg[side]);
     Source other = source_of(s, node->arg[!side]);
     if (count) {
         emit_valu2(s, V_BCNT_U32_B32, dst, source_of(s, count->arg[0]), other);
-    } else if (choice && is_const(s, choice->arg[1]) && const_of(s, choice->arg[1]) == 1 &&
-               is_const(s, choice->arg[2]) && const_of(s, choice->arg[2]) == 0) {
+    } else if (condition) {
         Operand carry = new_mask(s);
-        emit_valu(s, node->op == IR_IADD ? V_ADD_CO_CI_U32 : V_SUB_CO_CI_U32, dst, other, constant(0),
-                  source_of(s, choice->arg[0]))
-            ->dst[1] = carry;
+        Opcode op = node->op == IR_IADD ? V_ADD_CO_CI_U32 : V_SUB_CO_CI_U32;
+        emit_valu(s, op, dst, other, constant(0), source_of(s, condition))->dst[1] = carry;
     } else {
         return false;
     }
@@ -177,8 +184,21 @@ static bool fuse_scalar(Selector *s, const IrNode *node, Operand dst, unsigned s
     return s->nodes[s->current].fused = true;
 }
 
+static bool fuse_scalar_carry(Selector *s, const IrNode *node, Operand dst, unsigned side)
+{
+    IrValue condition = as_carry(s, node->arg[side]);
+    if (!condition || node_of(s, condition)->op == IR_NOT)
+        return false;
+    set_scc(s, condition);
+    emit_salu(s, node->op == IR_IADD ? S_ADDC_U32 : S_SUBB_U32, dst, source_of(s, node->arg[!side]), constant(0));
+    return s->nodes[s->current].fused = true;
+}
+
 static void select_scalar(Selector *s, const IrNode *node, Operand dst)
 {
+    if (((node->op == IR_IADD || node->op == IR_ISUB) && fuse_scalar_carry(s, node, dst, 1)) ||
+        (node->op == IR_IADD && fuse_scalar_carry(s, node, dst, 0)))
+        return;
     if (ir_has_trait(node, IR_TRAIT_COMMUTATIVE) && (fuse_scalar(s, node, dst, 0) || fuse_scalar(s, node, dst, 1)))
         return;
     Source a = source_of(s, node->arg[0]), b = source_of(s, node->arg[1]), c = source_of(s, node->arg[2]);

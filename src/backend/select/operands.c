@@ -177,7 +177,7 @@ Source lane_source(Selector *s, IrValue value)
 {
     const IrNode *node = node_of(s, value);
     bool in_row = node->op == IR_QUAD_SWIZZLE || (node->op == IR_SHUFFLE_XOR && node->imm < 16);
-    if (!in_row || !absorbable(s, value, node->op) || !is_vector(s, s->nodes[node->arg[0]].source))
+    if (!in_row || !absorbable(s, value, node->op) || s->nodes[value].epoch != s->epoch || !is_vector(s, s->nodes[node->arg[0]].source))
         return source_of(s, value);
     Source source = s->nodes[node->arg[0]].source;
     source.dpp = (uint16_t)(1 + node->imm + (node->op == IR_SHUFFLE_XOR ? DPP_ROW_XMASK : 0));
