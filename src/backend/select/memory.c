@@ -254,7 +254,8 @@ void select_barrier(Selector *s, const IrNode *node)
     bool device = node->sub & IR_BARRIER_DEVICE,
          workgroup = several_waves && (device || (node->sub & IR_BARRIER_WORKGROUP));
     uint32_t drain = 0;
-    if ((node->sub & IR_BARRIER_SHARED) && workgroup)
+    /* Shaders rely on a bare control barrier to order workgroup memory, as it does in GLSL. */
+    if (((node->sub & IR_BARRIER_SHARED) && workgroup) || ((node->sub & IR_BARRIER_CONTROL) && several_waves))
         drain |= DRAIN_LDS;
     if ((node->sub & IR_BARRIER_GLOBAL) && (workgroup || device))
         drain |= DRAIN_LOADS | (node->sub & IR_BARRIER_RELEASE ? DRAIN_STORES : 0);
