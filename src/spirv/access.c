@@ -81,12 +81,17 @@ IrNode spv_memory_node(Reader *r, const Pointer *pointer, Access access, IrOp bu
 
 /* ---- One access ---- */
 
-/* The dword that holds a byte of a table or of the push constants, where no load is needed. */
-static IrValue known_dword(Transfer *t, uint32_t byte)
+/* At a constant offset in a table or in the push constants. */
+static bool needs_no_load(const IrNode *node)
 {
-    Reader *r = t->r;
+    return node->op == IR_LOAD_GLOBAL && !node->arg[0];
+}
+
+/* The dword there that holds a byte. */
+static IrValue known_dword(Reader *r, const Pointer *pointer, uint32_t byte)
+{
     const IrShader *shader = r->shader;
-    bool is_table = t->pointer->space == SPACE_TABLE;
+    bool is_table = pointer->space == SPACE_TABLE;
     byte &= ~3u;
     if (byte >= (is_table ? shader->constants.count : shader->argument_bytes))
         return ir_undef(&r->b, IR_B32);
@@ -99,11 +104,11 @@ static IrValue known_dword(Transfer *t, uint32_t byte)
 static void load_scalars(Transfer *t, IrNode node, const Scalar *scalars, uint32_t count, uint32_t bytes)
 {
     Reader *r = t->r;
-    bool is_known = node.op == IR_LOAD_GLOBAL && !node.arg[0];
+    bool is_known = needs_no_load(&node);
     node.type = ir_type_of_dwords(divide_up(bytes, 4));
     IrValue loaded = is_known ? IR_NONE : ir_emit(&r->b, node), dwords[RUN_BYTES / 4] = {0};
     for (uint32_t i = 0; i < ir_dwords(node.type); i++)
-        dwords[i] = is_known ? known_dword(t, node.imm + 4 * i) : spv_dword(r, loaded, i);
+        dwords[i] = is_known ? known_dword(r, t->pointer, node.imm + 4 * i) : spv_dword(r, loaded, i);
 
     for (uint32_t i = 0, byte = is_known ? node.imm % 4 : 0; i < count; byte += scalars[i++].bytes) {
         IrValue *part = &t->parts[scalars[i].part];
@@ -247,12 +252,31 @@ static void add_value(Transfer *t, const Type *type, MatrixLayout matrix, uint32
     }
 }
 
+/* Most accesses are of one 32-bit number, which needs no run. */
+static void transfer_dword(Reader *r, const Pointer *pointer, IrNode node, IrValue *part, bool stores)
+{
+    node.sub = ir_access(IR_DWORDS, MAX(spv_common_alignment(pointer->alignment, pointer->constant), 4));
+    if (stores) {
+        node.arg[2] = *part;
+        ir_emit(&r->b, node);
+    } else {
+        node.type = IR_B32;
+        *part = needs_no_load(&node) ? known_dword(r, pointer, node.imm) : ir_emit(&r->b, node);
+    }
+}
+
 static void transfer(Reader *r, const Pointer *pointer, Access access, IrValue *parts, bool stores)
 {
-    Transfer t;
+    IrNode node = spv_memory_node(r, pointer, access, stores ? IR_STORE_BUFFER : IR_LOAD_BUFFER);
+    if (spv_is_scalar(pointer->type) && pointer->type->shape.bits == 32 && !access.alignment &&
+        pointer->constant % 4 == 0) {
+        transfer_dword(r, pointer, node, parts, stores);
+        return;
+    }
+    Transfer t; /* not cleared, as its run is large */
     t.r = r;
     t.pointer = pointer;
-    t.node = spv_memory_node(r, pointer, access, stores ? IR_STORE_BUFFER : IR_LOAD_BUFFER);
+    t.node = node;
     t.parts = parts;
     t.stores = stores;
     t.promised_alignment = pointer->space == SPACE_PHYSICAL ? access.alignment : 0;

@@ -104,6 +104,17 @@ static IrValue apply(IrBuilder *b, IrOp op, IrValue x, IrValue y, IrValue z)
     return z ? ir_op3(b, op, x, y, z) : y ? ir_op2(b, op, x, y) : ir_op1(b, op, x);
 }
 
+/* For the operations that change only a sign bit. Other float operations have flushed their results already. */
+static IrValue flushed(Reader *r, IrValue x)
+{
+    const IrNode *node = ir_node(&r->b, x);
+    if (!r->must_flush[node->type] ||
+        (ir_has_trait(node, IR_TRAIT_FLOAT) && node->op != IR_FNEG && node->op != IR_FABS))
+        return x;
+    uint8_t flags = r->b.float_flags | IR_EXACT;
+    return ir_emit(&r->b, (IrNode){.op = IR_FMUL, .flags = flags, .arg = {x, spv_float_like(r, x, 1)}});
+}
+
 void spv_map_float(Reader *r, IrOp op, unsigned count, IrValue *result, const IrValue *x, const IrValue *y,
                    const IrValue *z)
 {
@@ -116,8 +127,10 @@ void spv_map_float(Reader *r, IrOp op, unsigned count, IrValue *result, const Ir
         result[i] = ir_half(b, pair, 0);
         result[i + 1] = ir_half(b, pair, 1);
     }
-    for (; i < count; i++)
-        result[i] = apply(b, op, x[i], y ? y[i] : IR_NONE, z ? z[i] : IR_NONE);
+    for (; i < count; i++) {
+        IrValue first = op == IR_FNEG || op == IR_FABS ? flushed(r, x[i]) : x[i];
+        result[i] = apply(b, op, first, y ? y[i] : IR_NONE, z ? z[i] : IR_NONE);
+    }
 }
 
 void spv_map_multiply_add(Reader *r, unsigned count, IrValue *result, const IrValue *x, const IrValue *y,

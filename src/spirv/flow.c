@@ -242,7 +242,7 @@ static Block *read_terminator(Reader *r, const Block *block, const Block *end)
     switch (spv_opcode(words)) {
     case SpvOpBranch: return branch(r, block, spv_block(r, words[1]), end);
     case SpvOpBranchConditional: {
-        IrValue condition = spv_condition(r, words[1]);
+        IrValue condition = ir_known(&r->b, spv_condition(r, words[1]));
         Block *arms[2];
         arms[0] = spv_block(r, words[2]);
         arms[1] = spv_block(r, words[3]);
@@ -261,27 +261,18 @@ static Block *read_terminator(Reader *r, const Block *block, const Block *end)
 
 /* ---- Blocks ---- */
 
-static void read_instructions(Reader *r, const Block *block)
+/* Returns the block to read next, or NULL. */
+static Block *read_block(Reader *r, const Block *block, const Block *end)
 {
     for (const uint32_t *words = first_instruction(block); words < block->terminator; words += spv_length(words)) {
-        if (words == block->merge)
-            continue;
         const InstructionInfo *info = spv_info(words);
         r->at = words;
         info->handler(r, (Instruction){words, spv_length(words), info->variant});
-        if (r->b.program.count > LIMIT_NODES)
-            spv_past_limit(r, "the shader expands to more than %d operations", LIMIT_NODES);
-        if (spv_opcode(words) == SpvOpFunctionCall && !ir_reachable(&r->b))
-            return;
-    }
-}
 
-static Block *read_block(Reader *r, const Block *block, const Block *end)
-{
-    read_instructions(r, block);
-    if (r->b.program.count > LIMIT_NODES)
-        spv_past_limit(r, "the shader expands to more than %d operations", LIMIT_NODES);
-    return ir_reachable(&r->b) ? read_terminator(r, block, end) : NULL;
+        if (spv_opcode(words) == SpvOpFunctionCall && !ir_reachable(&r->b))
+            return NULL;
+    }
+    return read_terminator(r, block, end);
 }
 
 static void begin_loop(Reader *r, Block *header, Block *merge)
@@ -289,7 +280,8 @@ static void begin_loop(Reader *r, Block *header, Block *merge)
     r->carried.count = 0;
     for (uint32_t i = 0; i < header->phi_variable_count; i++)
         VECTOR_PUSH(r->arena, r->carried, header->phi_variables + i);
-    spv_find_carried(r, header, merge);
+    if (r->has_promoted)
+        spv_find_carried(r, header, merge);
     ir_begin_loop(&r->b, r->carried.items, r->carried.count,
                   preference(header->merge[3], SpvLoopControlUnrollMask, SpvLoopControlDontUnrollMask));
 }

@@ -32,7 +32,7 @@ struct Function {
     uint32_t first_block, block_count;
     uint32_t first_parameter, parameter_count; /* in Reader.variables */
     uint32_t first_use, end_use;
-    uint32_t instructions; /* with those of its callees, once it is summarised */
+    uint32_t words; /* with those of its callees, once it is summarised */
     uint32_t search_stamp;
     bool is_summarised, is_open;
 };

@@ -75,8 +75,7 @@ IrValue spv_highest_bit(Reader *r, IrValue x)
 static uint8_t wrap_flags(Reader *r, Instruction in, Shape shape)
 {
     IrOp op = in.variant & VARIANT_OPERATION;
-    if (!r->ids[in.words[2]].decorations || shape.bits < 32 ||
-        (op != IR_IADD && op != IR_ISUB && op != IR_IMUL && op != IR_SHL))
+    if (shape.bits < 32 || (op != IR_IADD && op != IR_ISUB && op != IR_IMUL && op != IR_SHL))
         return 0;
     uint8_t flags = spv_decoration(r, in.words[2], SpvDecorationNoUnsignedWrap) ? IR_NO_UNSIGNED_WRAP : 0;
     return flags | (spv_decoration(r, in.words[2], SpvDecorationNoSignedWrap) ? IR_NO_SIGNED_WRAP : 0);
@@ -87,7 +86,7 @@ void spv_integer_binary(Reader *r, Instruction in)
     Shape shape = spv_result_shape(r, in, TYPE_INT, 0);
     const IrValue *x = spv_operand(r, in.words[3], shape);
     const IrValue *y = spv_operand(r, in.words[4], shape);
-    uint8_t flags = wrap_flags(r, in, shape);
+    uint8_t flags = r->ids[in.words[2]].decorations ? wrap_flags(r, in, shape) : 0;
     IrValue *result = spv_components(r, in);
     for (unsigned i = 0; i < shape.count; i++)
         result[i] = ir_emit(&r->b, (IrNode){.op = in.variant, .flags = flags, .arg = {x[i], y[i]}});
@@ -121,7 +120,7 @@ void spv_shift(Reader *r, Instruction in)
     Shape shape = spv_result_shape(r, in, TYPE_INT, 0);
     const IrValue *x = spv_operand(r, in.words[3], shape);
     const IrValue *amount = spv_operand_of(r, in.words[4], TYPE_INT, shape.count).parts;
-    uint8_t flags = wrap_flags(r, in, shape);
+    uint8_t flags = r->ids[in.words[2]].decorations ? wrap_flags(r, in, shape) : 0;
     IrValue *result = spv_components(r, in);
     for (unsigned i = 0; i < shape.count; i++) {
         IrNode shift = {.op = in.variant & VARIANT_OPERATION, .flags = flags};

@@ -137,8 +137,8 @@ IrValue spv_local_index(Reader *r);
 /* ---- Accesses (access.c, barrier.c) ---- */
 
 typedef struct Access {
-    uint8_t flags;      /* IrFlag */
     uint32_t alignment; /* that the module promises, or 0 */
+    uint8_t flags;      /* IrFlag */
     bool is_shared;     /* with other invocations, whatever the variable's decorations say */
 } Access;
 

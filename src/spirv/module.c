@@ -125,6 +125,7 @@ static void index_outline(Reader *r, Position *position, Instruction in)
         function->parameter_count++;
     } else {
         function->end_use = r->uses.count;
+        function->words = in.words - function->definition;
         position->function = NULL;
     }
 }
@@ -158,7 +159,6 @@ static inline void index_in_block(Reader *r, Position *position, Instruction in,
     Form form = info->form;
     if (form == FORM_VALUE || form == FORM_ANY_VALUE)
         declare(r, in.words[2], ID_UNREAD);
-    position->function->instructions++;
     if (info->pointers) {
         spv_note_pointers(r, in, info->pointers, position->function);
         if (spv_opcode(in.words) == SpvOpPhi)
@@ -226,7 +226,9 @@ void spv_index_module(Reader *r, const void *bytes, size_t size)
             spv_invalid(r, "it has %u words, and needs %u", in.count, info->min_words);
         if (in.count > end - words)
             spv_invalid(r, "the module is truncated: it ends inside this instruction");
-        if (position.block)
+        if (position.block && info->form == FORM_VALUE && !info->pointers) /* most instructions */
+            declare(r, words[2], ID_UNREAD);
+        else if (position.block)
             index_in_block(r, &position, in, info);
         else
             index_outside_block(r, &position, in, info);

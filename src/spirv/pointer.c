@@ -12,6 +12,12 @@ static IrValue without_wrap(Reader *r, IrOp op, IrValue x, IrValue y)
     return ir_emit(&r->b, (IrNode){.op = op, .flags = IR_NO_UNSIGNED_WRAP, .arg = {x, y}});
 }
 
+static IrValue scaled(Reader *r, IrValue index, uint32_t stride)
+{
+    bool shifts = is_power_of_two(stride);
+    return without_wrap(r, shifts ? IR_SHL : IR_IMUL, index, spv_u32(r, shifts ? trailing_zeros(stride) : stride));
+}
+
 /* ---- Descriptors ---- */
 
 static IrValue load_descriptor(Reader *r, const Variable *variable, IrValue index)
@@ -21,7 +27,7 @@ static IrValue load_descriptor(Reader *r, const Variable *variable, IrValue inde
     if (ir_is_const(&r->b, index))
         load.imm = (uint32_t)spv_const_bits(r, index) * DESCRIPTOR_BYTES;
     else
-        load.arg[1] = without_wrap(r, IR_IMUL, index, spv_u32(r, DESCRIPTOR_BYTES));
+        load.arg[1] = scaled(r, index, DESCRIPTOR_BYTES);
     return ir_emit(&r->b, load);
 }
 
@@ -135,7 +141,7 @@ void spv_define_copy(Reader *r, uint32_t id, const Type *type, uint32_t source)
 
 static void add_offset(Reader *r, Pointer *pointer, IrValue index, uint32_t stride)
 {
-    IrValue step = without_wrap(r, IR_IMUL, index, spv_u32(r, stride));
+    IrValue step = scaled(r, index, stride);
     pointer->offset = pointer->offset ? without_wrap(r, IR_IADD, pointer->offset, step) : step;
 }
 
@@ -249,7 +255,7 @@ static void step_to_neighbour(Reader *r, Pointer *pointer, const Type *type, uin
     Value element = spv_operand_of(r, element_id, TYPE_INT, 1);
     if (ir_is_const(&r->b, element.parts[0]) && !spv_const_bits(r, element.parts[0]))
         return;
-    if (space_of_value(r, type) != pointer->space || pointer->type->is_block)
+    if (space_of_value(r, type) != pointer->space || (pointer->space == SPACE_BUFFER && pointer->type->is_block))
         spv_fail(r, WS_ERROR_UNSUPPORTED, "stepping from one block to another is not supported");
     uint32_t stride = element_stride(r, type, pointer);
     add_far_step(r, pointer, element, stride);

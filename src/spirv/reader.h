@@ -18,8 +18,7 @@ enum {
     LIMIT_NESTING = 1024, /* of constructs and calls together, and of constants */
     LIMIT_TYPE_DEPTH = 255,
     LIMIT_VALUE_PARTS = 1 << 16,
-    LIMIT_INLINED_INSTRUCTIONS = 1 << 21,
-    LIMIT_NODES = 1 << 22,
+    LIMIT_INLINED_WORDS = 1 << 23,
     LIMIT_WORK = 1 << 25,
     LIMIT_BINDINGS = 1 << 12,
     LIMIT_WORKGROUP_SIZE = 1024,
@@ -120,6 +119,8 @@ struct Reader {
 
     /* Of the entry point */
     uint8_t float_flags[IR_B64 + 1]; /* IrFlag bits that hold for each float type unless an instruction has its own */
+    bool must_flush[IR_B64 + 1];     /* denormals of each float type, where by default they only may be */
+    bool halves_round_to_even;       /* by request, where by default they may also truncate */
     bool writes_buffers;
     uint8_t buffer_qualifiers; /* of all buffers together */
     uint8_t shared_layout;     /* Layout */
@@ -133,6 +134,7 @@ struct Reader {
     uint32_t stamp; /* the last one handed out, to a call or a search */
     VECTOR(uint32_t) pending_blocks;
     VECTOR(IrVariable) carried;
+    bool has_promoted; /* any variable yet */
 };
 
 /* ---- Errors (errors.c). Each names the instruction at r->at ---- */

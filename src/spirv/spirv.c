@@ -74,11 +74,13 @@ static void apply_literal_modes(Reader *r, uint32_t function)
         case SpvExecutionModeDenormFlushToZero:
             set_float_mode(r, in, &mode->keep_denormals_32, &mode->keep_denormals_16_64,
                            kind == SpvExecutionModeDenormPreserve, &denormals_asked);
+            r->must_flush[float_type_of_width(r, in.words[MODE_OPERAND])] = kind == SpvExecutionModeDenormFlushToZero;
             break;
         case SpvExecutionModeRoundingModeRTE:
         case SpvExecutionModeRoundingModeRTZ:
             set_float_mode(r, in, &mode->toward_zero_32, &mode->toward_zero_16_64,
                            kind == SpvExecutionModeRoundingModeRTZ, &rounding_asked);
+            r->halves_round_to_even |= kind == SpvExecutionModeRoundingModeRTE && in.words[MODE_OPERAND] == 16;
             break;
         case SpvExecutionModeSignedZeroInfNanPreserve:
             r->float_flags[float_type_of_width(r, spv_word(r, in, MODE_OPERAND))] |=
@@ -97,6 +99,7 @@ static void apply_literal_modes(Reader *r, uint32_t function)
 /* These name constants, so they need the builder. */
 static void apply_id_modes(Reader *r, uint32_t function)
 {
+    bool has_fast_math_default = false;
     for (uint32_t i = 0; i < r->execution_modes.count; i++) {
         r->at = r->execution_modes.items[i];
         Instruction in = {r->at, spv_length(r->at), 0};
@@ -111,6 +114,10 @@ static void apply_id_modes(Reader *r, uint32_t function)
             const Type *type = spv_type(r, spv_word(r, in, MODE_OPERAND));
             if (type->kind != TYPE_FLOAT)
                 spv_wrong_id(r, type->id, "a float type");
+            /* Once one type has a default, the others allow nothing. */
+            if (!has_fast_math_default)
+                memset(r->float_flags, spv_fast_math_flags(0), sizeof r->float_flags);
+            has_fast_math_default = true;
             r->float_flags[type->shape.ir] =
                 spv_fast_math_flags(spv_constant_integer(r, spv_word(r, in, MODE_OPERAND + 1)));
         }
@@ -151,7 +158,7 @@ IrProgram spirv_read(Arena *arena, const void *bytes, size_t size, const ws_opti
     r->stamp = r->bound; /* the index walk stamped variables with function ids */
 
     apply_literal_modes(r, entry[ENTRY_FUNCTION]);
-    ir_builder_init(&r->b, arena, shader, MIN(function->instructions + 64, 1 << 16));
+    ir_builder_init(&r->b, arena, shader, MIN(function->words / 4 + 64, 1 << 16));
     spv_init_scopes(r);
     apply_id_modes(r, entry[ENTRY_FUNCTION]);
     r->at = entry;

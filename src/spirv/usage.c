@@ -151,10 +151,10 @@ static void summarise_call(Reader *r, Function *caller, const Use *call)
         spv_invalid(r, "function %%%u takes %u arguments", r->at[3], callee->parameter_count);
     spv_summarise(r, callee);
 
-    caller->instructions += callee->instructions;
-    if (caller->instructions > LIMIT_INLINED_INSTRUCTIONS) {
+    caller->words += callee->words;
+    if (caller->words > LIMIT_INLINED_WORDS) {
         r->at = r->words + call->target;
-        spv_past_limit(r, "the shader has more than %d instructions after inlining", LIMIT_INLINED_INSTRUCTIONS);
+        spv_past_limit(r, "the shader has more than %d words after inlining", LIMIT_INLINED_WORDS);
     }
     for (uint32_t i = 0; i < callee->parameter_count; i++) {
         uint32_t flags = r->variables.items[callee->first_parameter + i].flags;

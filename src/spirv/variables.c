@@ -44,6 +44,7 @@ static void set_up_private(Reader *r, Variable *variable)
     const Type *type = variable->type;
     if (!(variable->flags & VARIABLE_INDEXED)) {
         variable->first = spv_new_variables(r, type);
+        r->has_promoted = true;
     } else if (type->size > LIMIT_LOCAL_BYTES) {
         spv_past_limit(r, "the variable is larger than %d bytes", LIMIT_LOCAL_BYTES);
     } else if (variable->constant && !(variable->flags & VARIABLE_VARIES) && type->size >= SMALLEST_TABLE_BYTES) {

@@ -103,7 +103,7 @@ def refusals():
     yield module(globals=variable("Private", 1 << 30), body="%y = OpLoad %array %v"), "more than 65536 scalars"
     calls = lambda n: f"%a{n} = OpFunctionCall %void %f{n + 1}; %b{n} = OpFunctionCall %void %f{n + 1}"
     doubling = "".join(function(f"f{n}", calls(n)) for n in range(1, 60)) + function("f60", "OpNop")
-    yield module(body=calls(0), functions=doubling), "instructions after inlining"
+    yield module(body=calls(0), functions=doubling), "words after inlining"
     opening = (f"OpSelectionMerge %m{n} None; OpBranchConditional %c %a{n} %m{n}; %a{n} = OpLabel" for n in range(2000))
     closing = (f"OpBranch %m{n}; %m{n} = OpLabel" for n in reversed(range(2000)))
     yield module(body="; ".join([*opening, *closing])), "nesting is deeper than"

@@ -182,8 +182,16 @@ class Floats(unittest.TestCase):
         add = lambda expected: [("f32", "%r = OpFAdd %f32 %x %y", lambda x, y: expected)]
         self.check(operands, add(0.0), [(tiny, tiny)])
         self.check(operands, add(2 * tiny), [(tiny, tiny)], "OpExecutionMode %main DenormPreserve 32")
+        negate = [("f32", "%r = OpFNegate %f32 %x", lambda x, y: -0.0)]
+        self.check(operands, negate, [(tiny, tiny)], "OpExecutionMode %main DenormFlushToZero 32")
         self.check(operands, add(1 + 2**-23), [(1, 3 * 2**-25)])
         self.check(operands, add(1.0), [(1, 3 * 2**-25)], "OpExecutionMode %main RoundingModeRTZ 32")
+
+    def test_packed_halves_round_as_asked(self):
+        code = "%t0 = OpCompositeConstruct %f32x2 %x %x; %r = OpExtInst %u32 %glsl PackHalf2x16 %t0"
+        for mode, half in dict(RTE=0x3C01, RTZ=0x3C00).items():
+            case = ("u32", code, lambda x: half << 16 | half)
+            self.check(dict(x="f32"), [case], [(1 + 3 * 2**-12,)], f"OpExecutionMode %main RoundingMode{mode} 16")
 
     def test_rounding_decorations(self):
         nudged = 1 + 3 * 2**-12
