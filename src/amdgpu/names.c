@@ -65,15 +65,37 @@ EXPORT VkResult vkCreateShaderModule(VkDevice device, const VkShaderModuleCreate
     return result;
 }
 
+/* Left to itself, RADV gives a small workgroup wave32. Logs are comparable only if the wave size is the advertised one.
+ */
+static VkResult create_named(VkDevice device, VkPipelineCache cache, VkComputePipelineCreateInfo info,
+                             const VkAllocationCallbacks *allocator, VkPipeline *pipeline)
+{
+    VkPipelineShaderStageRequiredSubgroupSizeCreateInfo wave64 = {
+        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, (void *)info.stage.pNext, 64};
+    const VkBaseInStructure *link = info.stage.pNext;
+    while (link && link->sType != wave64.sType)
+        link = link->pNext;
+    if (!link)
+        info.stage.pNext = &wave64;
+    VkResult result = LOADER(vkCreateComputePipelines)(device, cache, 1, &info, allocator, pipeline);
+    if (result == VK_SUCCESS)
+        remember(*pipeline, stage_fingerprint(recall(info.stage.module), &info.stage));
+    return result;
+}
+
 EXPORT VkResult vkCreateComputePipelines(VkDevice device, VkPipelineCache pipelineCache, uint32_t createInfoCount,
                                          const VkComputePipelineCreateInfo *pCreateInfos,
                                          const VkAllocationCallbacks *pAllocator, VkPipeline *pPipelines)
 {
-    VkResult result =
-        LOADER(vkCreateComputePipelines)(device, pipelineCache, createInfoCount, pCreateInfos, pAllocator, pPipelines);
-    for (uint32_t i = 0; i < createInfoCount && result == VK_SUCCESS && logging(); i++)
-        remember(pPipelines[i], stage_fingerprint(recall(pCreateInfos[i].stage.module), &pCreateInfos[i].stage));
-    return result;
+    if (!logging())
+        return LOADER(vkCreateComputePipelines)(device, pipelineCache, createInfoCount, pCreateInfos, pAllocator,
+                                                pPipelines);
+    VkResult overall = VK_SUCCESS;
+    for (uint32_t i = 0; i < createInfoCount; i++) {
+        VkResult result = create_named(device, pipelineCache, pCreateInfos[i], pAllocator, &pPipelines[i]);
+        overall = overall == VK_SUCCESS ? result : overall;
+    }
+    return overall;
 }
 
 EXPORT void vkCmdBindPipeline(VkCommandBuffer commandBuffer, VkPipelineBindPoint pipelineBindPoint, VkPipeline pipeline)
