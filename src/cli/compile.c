@@ -112,6 +112,8 @@ static int compile_many(Arena *arena, Request *request, char **paths)
         add_listed_jobs(arena, &batch->jobs, request->lists.items[i], &request->settings);
     for (; *paths; paths++)
         add_path_jobs(arena, &batch->jobs, *paths, &request->settings);
+    if (!batch->jobs.count)
+        fail(arena, "there are no jobs in %s", request->lists.items[0]);
     if (request->out_dir)
         name_outputs(arena, &batch->jobs, request->out_dir, extensions[batch->emit]);
 

@@ -168,26 +168,34 @@ static char *skip_filler(char *text)
     return text;
 }
 
+/* Objects one after another, or in an array as `jq --slurp` leaves them. */
 static void read_json(Arena *arena, Jobs *jobs, const char *path, char *text)
 {
     const char *end = text + strlen(text);
-    for (unsigned number = 1; *(text = skip_filler(text)); number++) {
+    bool is_array = *text == '[';
+    text += is_array;
+    for (unsigned number = 1; *(text = skip_filler(text)) != (is_array ? ']' : '\0'); number++) {
         Record record = {.place = format(arena, "%s, record %u", path, number)};
         json_error_t error;
         json_t *object = json_loadb(text, (size_t)(end - text), JSON_DISABLE_EOF_CHECK, &error);
         if (!object)
             fail(arena, "%s: %s", record.place, error.text);
-        text += error.position;
+        text = skip_filler(text + error.position);
+        text += *text == ',';
         for (size_t column = 0; column < COLUMN_COUNT; column++)
             record.fields[column] = json_field(arena, json_object_get(object, json_key(column)));
         json_decref(object);
         add_record(arena, jobs, &record);
     }
+    if (is_array && *skip_filler(text + 1))
+        fail(arena, "%s goes on after its array", path);
 }
 
 static void read_csv(Arena *arena, Jobs *jobs, const char *path, char *text)
 {
     /* Spreadsheets save with a semicolon or a tab in some countries. No column's name holds one. */
+    if (strncmp(text, "sep=", strlen("sep=")) == 0)
+        text = skip_filler(text + strcspn(text, "\n"));
     char separator = text[strcspn(text, ",;\t\n")];
     Strings header = separator ? csv_take_record(arena, &text, separator) : (Strings){0};
     size_t *columns = ARENA_ARRAY(arena, size_t, header.count);
@@ -224,5 +232,5 @@ static void read_csv(Arena *arena, Jobs *jobs, const char *path, char *text)
 void add_recorded_jobs(Arena *arena, Jobs *jobs, const char *path)
 {
     char *text = skip_filler(as_text(arena, path, read_file(arena, path)));
-    (*text == '{' || *text == '[' ? read_json : read_csv)(arena, jobs, path, text);
+    (has_extension(path, "csv") ? read_csv : read_json)(arena, jobs, path, text);
 }

@@ -34,6 +34,10 @@ class Batches(CommandTest):
         self.assertIn("list:2:", malformed["error"])
         self.assertEqual(os.listdir("out"), [os.path.basename(good["output"])])
 
+    def test_an_empty_list_is_no_success(self):
+        self.write("list", "# nothing\n")
+        self.assert_refused("no jobs in list", "compile", "--jobs", "list")
+
     def test_folders_are_walked_in_order_and_outputs_never_collide(self):
         for name in ["b/x.spv", "a/x.spv", "a/x-2.SPV", ".hidden/x.spv"]:
             self.write(f"in/{name}", spirv(SCALE))

@@ -26,6 +26,7 @@ class Diff(CommandTest):
     def test_fewer_waves_are_worse(self):
         self.record("many.json", {"waves_per_simd": 16})
         self.record("few.json", {"waves_per_simd": 12})
+        self.write("few.json", json.dumps([json.loads(self.read("few.json"))], indent=2))
         self.call("diff", "few.json", "many.json", "--fail-on", "any")
         self.assert_refused("waves_per_simd", "diff", "many.json", "few.json", "--fail-on", "any")
 
