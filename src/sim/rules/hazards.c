@@ -43,8 +43,9 @@ static unsigned implied_waits(const Machine *machine, const Step *step)
     unsigned fields = op_class >= CLASS_LDS ? DEPEND_VALU_VGPR : 0;
     if (op_class == CLASS_VMEM || op_class == CLASS_SMEM)
         fields |= DEPEND_VALU_SGPR | DEPEND_VALU_VCC;
-    /* Only LLVM trusts the implied wait for scalar writes, and only against H6. */
-    if (fields & DEPEND_VALU_SGPR && machine->rules == SIM_RULES_LLVM && machine->chip == RDNA4)
+    /* ACO trusts the implied wait for scalar writes, and LLVM does against H6. We never do. */
+    if (fields & DEPEND_VALU_SGPR &&
+        (machine->rules == SIM_RULES_ACO || (machine->rules == SIM_RULES_LLVM && machine->chip == RDNA4)))
         fields |= DEPEND_SALU_SGPR;
     if (is_salu(step)) {
         FOR_EACH_READ(reg, step)
@@ -253,6 +254,9 @@ void sim_check_hazards(Checker *checker, const Step *step)
 {
     const Machine *machine = checker->machine;
     unsigned waited = step->inst.op == S_WAITCNT_DEPCTR ? ~(unsigned)step->inst.imm : implied_waits(machine, step);
+    /* Against H5, ACO takes a wait for the VALU's VGPRs to cover its SGPRs too. */
+    if (machine->rules == SIM_RULES_ACO && machine->chip != RDNA4 && (waited & DEPEND_VALU_VGPR) == DEPEND_VALU_VGPR)
+        waited |= DEPEND_VALU_SGPR | DEPEND_VALU_VCC;
     apply_waits(&checker->state->hazards, waited);
     check_neighbours(checker, step);
     if (!is_valu(step) && !is_salu(step))
