@@ -47,6 +47,11 @@ static unsigned implied_waits(const Machine *machine, const Step *step)
     if (fields & DEPEND_VALU_SGPR &&
         (machine->rules == SIM_RULES_ACO || (machine->rules == SIM_RULES_LLVM && machine->chip == RDNA4)))
         fields |= DEPEND_SALU_SGPR;
+    /* ACO also counts on one before a VALU instruction writes a scalar register. */
+    if (is_valu(step) && machine->rules == SIM_RULES_ACO) {
+        FOR_EACH_WRITE(reg, step)
+            fields |= reg < REG_ZERO ? DEPEND_SALU_SGPR : 0;
+    }
     if (is_salu(step)) {
         FOR_EACH_READ(reg, step)
             fields |= is_vcc(reg) ? DEPEND_VALU_VCC : is_plain_sgpr(reg) ? DEPEND_VALU_SGPR : 0;

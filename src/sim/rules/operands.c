@@ -74,11 +74,20 @@ static bool is_reversed(Opcode op)
            op == V_ASHRREV_I16;
 }
 
+/* LLVM lets the result overlap the addend's high half where that is undefined. */
+static void check_result_overlap(Checker *checker, const Inst *inst)
+{
+    for (unsigned slot = 0; slot < 3; slot++) {
+        RegRange source = {inst->src[slot], slot == 2 && checker->machine->rules != SIM_RULES_LLVM ? 2 : 1};
+        if (ranges_overlap(source, (RegRange){inst->dst[0], 2}))
+            checker_break(checker, RULE_H12, source.first);
+    }
+}
+
 static void check_valu(Checker *checker, const Step *step)
 {
     const Inst *inst = &step->inst;
     const OpInfo *info = step_info(step);
-    const Footprint *footprint = &step->footprint;
     check_scalar_sources(checker, step);
     if (checker->machine->isa.wave_size == 64)
         check_mask_overlap(checker, step);
@@ -87,9 +96,7 @@ static void check_valu(Checker *checker, const Step *step)
     if ((inst->mods.swizzle == SWIZZLE_DPP16 || inst->mods.swizzle == SWIZZLE_DPP8) && is_reversed(inst->op))
         checker_break(checker, RULE_REVERSED_DPP, REG_NULL);
     if (inst->op == V_MAD_U64_U32 || inst->op == V_MAD_I64_I32)
-        for (unsigned i = 0; i < footprint->read_count; i++)
-            if (ranges_overlap(footprint->reads[i], footprint->writes[0]))
-                checker_break(checker, RULE_H12, footprint->reads[i].first);
+        check_result_overlap(checker, inst);
     if ((inst->op == V_DOT2_F32_F16 || inst->op == V_DOT2_F32_BF16) &&
         (inst->mods.opsel || (inst->mods.opsel_hi & 3) != 3))
         checker_break(checker, RULE_H18, REG_NULL);
