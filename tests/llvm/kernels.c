@@ -157,7 +157,7 @@ KERNEL(halves)
     PUT_HALF(a + b);
     PUT_HALF(a * b);
     PUT_HALF(a - (_Float16)n);
-    PUT_HALF(any_float(input[ITEM + 500]));
+    PUT_HALF(BITS(uint32_t, float, (input[ITEM + 500] & 0x8fffffff) + 0x32000000));
     PUT_HALF(a < b ? -a : b);
     PUT_FLOAT(__builtin_fmaf((float)a, (float)b, 0.1F));
     PUT((int32_t)b);

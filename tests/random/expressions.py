@@ -115,6 +115,7 @@ class Expressions:
     def __init__(self, dice: Dice, group_threads: int, subgroups: bool) -> None:
         self.dice = dice
         self.group_threads = group_threads
+        self.for_aco = subgroups  # lavapipe cannot judge such a program
         self.features: set[str] = set()
         self.arrays: list[Array] = []
         self.integers = [U32] * 3 + [Type("u", bits) for bits in (8, 16, 64) if dice.chance(0.3)]
@@ -225,7 +226,10 @@ class Expressions:
             one, zero = dice.pick(((1, 2), (2, 1)))
             odd_or_even = fix(apply("BitwiseOr", self.integer(view, type, depth), one))
             divisor = apply("BitwiseAnd", odd_or_even, ~zero & dice.pick((-1, 0xFF, 0xFFFF)))
-        return apply(dice.pick(DIVISIONS), self.integer(view, type, depth), fix(divisor))
+        op = dice.pick(DIVISIONS)
+        if self.for_aco and type.bits < 32 and op[0] == "S":  # Mesa 26.2 rounds some of these the wrong way
+            op = "UDiv"
+        return apply(op, self.integer(view, type, depth), fix(divisor))
 
     def pair(self, view: View, type: Type, depth: int) -> Expr:
         if type.bits != 32:

@@ -43,9 +43,8 @@ static unsigned implied_waits(const Machine *machine, const Step *step)
     unsigned fields = op_class >= CLASS_LDS ? DEPEND_VALU_VGPR : 0;
     if (op_class == CLASS_VMEM || op_class == CLASS_SMEM)
         fields |= DEPEND_VALU_SGPR | DEPEND_VALU_VCC;
-    /* ACO trusts the implied wait for scalar writes, and LLVM does against H6. We never do. */
-    if (fields & DEPEND_VALU_SGPR &&
-        (machine->rules == SIM_RULES_ACO || (machine->rules == SIM_RULES_LLVM && machine->chip == RDNA4)))
+    /* LLVM trusts the implied wait for scalar writes only against H6. */
+    if (fields & DEPEND_VALU_SGPR && machine->rules == SIM_RULES_LLVM && machine->chip == RDNA4)
         fields |= DEPEND_SALU_SGPR;
     /* ACO also counts on one before a VALU instruction writes a scalar register. */
     if (is_valu(step) && machine->rules == SIM_RULES_ACO) {
@@ -58,6 +57,25 @@ static unsigned implied_waits(const Machine *machine, const Step *step)
         FOR_EACH_WRITE(reg, step)
             fields |= is_vcc(reg) ? DEPEND_VALU_VCC : is_plain_sgpr(reg) ? DEPEND_VALU_SGPR : 0;
     }
+    return fields;
+}
+
+/* What else ACO counts as waited for, given the `fields` that an instruction surely waits on. */
+static unsigned waits_trusted_by_aco(const Machine *machine, const Step *step, unsigned fields)
+{
+    Opcode op = step->inst.op;
+    OpClass op_class = step_info(step)->op_class;
+    if (op == S_CBRANCH_VCCZ || op == S_CBRANCH_VCCNZ)
+        fields |= DEPEND_VALU_VCC | DEPEND_SALU_SGPR;
+    if (op == S_CBRANCH_SCC0 || op == S_CBRANCH_SCC1 || op_class == CLASS_VMEM || op_class == CLASS_SMEM)
+        fields |= DEPEND_SALU_SGPR;
+    FOR_EACH_WRITE(reg, step)
+        fields |= is_valu(step) && !reg_is_vgpr(reg) ? DEPEND_SALU_SGPR : 0;
+    if (machine->chip != RDNA4 && (fields & DEPEND_VALU_VGPR) == DEPEND_VALU_VGPR)
+        fields |= DEPEND_VALU_SGPR;
+    /* This is a gap rather than a wait: its search for H2 does not go all the way round a loop. */
+    if (op_class == CLASS_BRANCH && (int16_t)step->inst.imm < 0)
+        fields |= DEPEND_VALU_VGPR;
     return fields;
 }
 
@@ -187,6 +205,10 @@ static void check_mask_write(Checker *checker, const Step *step)
 {
     HazardState *state = &checker->state->hazards;
     const OpInfo *info = step_info(step);
+    if (checker->machine->rules == SIM_RULES_ACO) { /* it does not guard reads of VCC */
+        apply_waits(state, DEPEND_VALU_VCC);
+        state->salu_written[REG_VCC] = state->salu_written[REG_VCC_HI] = 0;
+    }
     check_sgpr_reads(checker, step, RULE_H5);
     if (is_valu(step) && cancels_mask_reads(checker->machine, step))
         state->watched = (SgprSet){0};
@@ -259,9 +281,8 @@ void sim_check_hazards(Checker *checker, const Step *step)
 {
     const Machine *machine = checker->machine;
     unsigned waited = step->inst.op == S_WAITCNT_DEPCTR ? ~(unsigned)step->inst.imm : implied_waits(machine, step);
-    /* Against H5, ACO takes a wait for the VALU's VGPRs to cover its SGPRs too. */
-    if (machine->rules == SIM_RULES_ACO && machine->chip != RDNA4 && (waited & DEPEND_VALU_VGPR) == DEPEND_VALU_VGPR)
-        waited |= DEPEND_VALU_SGPR | DEPEND_VALU_VCC;
+    if (machine->rules == SIM_RULES_ACO)
+        waited = waits_trusted_by_aco(machine, step, waited);
     apply_waits(&checker->state->hazards, waited);
     check_neighbours(checker, step);
     if (!is_valu(step) && !is_salu(step))
