@@ -36,6 +36,24 @@ typedef struct ws_allocator {
     void *user;
 } ws_allocator;
 
+/* ---- Formats ---- */
+
+/* A VkFormat's number. docs/images.md lists those that are supported. */
+typedef uint32_t ws_format;
+
+typedef enum ws_numeric { WS_NUMERIC_FLOAT, WS_NUMERIC_UINT, WS_NUMERIC_SINT } ws_numeric;
+
+typedef struct ws_format_info {
+    const char *name; /* "r8g8b8a8_unorm" */
+    uint32_t bytes;   /* of a texel */
+    uint32_t channels;
+    ws_numeric numeric; /* what a shader sees */
+} ws_format_info;
+
+/* The name is Vulkan's without "VK_FORMAT_", in any letter case. Returns 0 for an unknown one. */
+WS_API ws_format ws_format_from_name(const char *name);
+WS_API ws_status ws_describe_format(ws_format format, ws_format_info *info);
+
 /* ---- Options ---- */
 
 typedef enum ws_spec_kind {
@@ -62,6 +80,29 @@ typedef enum ws_flag {
     WS_VALIDATE = 1 << 3, /* check the IR after each pass, and the register allocation; always on in debug builds */
 } ws_flag;
 
+enum { WS_MAX_LOCATIONS = 32, WS_MAX_VERTEX_BUFFERS = 32, WS_MAX_TARGETS = 8 };
+
+typedef struct ws_vertex_attribute {
+    uint32_t location;
+    uint32_t binding; /* which vertex buffer */
+    uint32_t offset;  /* within an element of it */
+    ws_format format;
+    bool per_instance;
+    uint32_t divisor; /* with per_instance: how many instances share an element; 0 means all, as in Vulkan */
+} ws_vertex_attribute;
+
+/* The pipeline state that vertex and fragment code depends on. All zeros are the defaults. */
+typedef struct ws_graphics_options {
+    /* A location that is not listed has 32-bit channels, at byte 16 x location of vertex buffer 0. */
+    const ws_vertex_attribute *attributes;
+    size_t attribute_count;
+    ws_format targets[WS_MAX_TARGETS]; /* default: RGBA16F for floats, and 32-bit channels for integers */
+    uint32_t unused_targets;           /* a bit for each that has no attachment */
+    uint32_t samples;                  /* 1, 2, 4 or 8, at the standard positions; default 1 */
+    bool alpha_to_coverage;
+    bool multiview; /* view N is drawn to layer N; without this, the view index is 0 */
+} ws_graphics_options;
+
 /* All zeros are the defaults. */
 typedef struct ws_options {
     const char *target; /* default "gfx1100" */
@@ -73,6 +114,7 @@ typedef struct ws_options {
     uint32_t max_vgprs; /* spill to stay within this many; default: all that the workgroup size allows */
     uint32_t max_sgprs;
     const char *skip; /* optional passes to switch off, by name, separated by commas */
+    ws_graphics_options graphics;
 } ws_options;
 
 /* ---- Results ---- */
@@ -82,15 +124,48 @@ typedef enum ws_argument_kind {
     WS_ARGUMENT_BUFFER_TABLE,   /* the 8-byte address of an array of buffer descriptors */
     WS_ARGUMENT_PUSH_CONSTANTS, /* the push constants, from their byte 0 */
     WS_ARGUMENT_GROUP_COUNT,    /* three 32-bit words: the number of workgroups in x, y and z */
+    WS_ARGUMENT_IMAGE,          /* 32 bytes: see ws_image_descriptor */
+    WS_ARGUMENT_IMAGE_TABLE,    /* each kind of table is the 8-byte address of an array of the kind before it */
+    WS_ARGUMENT_SAMPLER,        /* 16 bytes: see ws_sampler_descriptor */
+    WS_ARGUMENT_SAMPLER_TABLE,
+    WS_ARGUMENT_IMAGE_AND_SAMPLER, /* 48 bytes: one descriptor after the other */
+    WS_ARGUMENT_IMAGE_AND_SAMPLER_TABLE,
+    WS_ARGUMENT_TEXEL_BUFFER, /* 16 bytes: see ws_texel_buffer_descriptor */
+    WS_ARGUMENT_TEXEL_BUFFER_TABLE,
+    WS_ARGUMENT_VERTEX_BUFFER,  /* 16 bytes: see ws_vertex_buffer_descriptor. `binding` says which */
+    WS_ARGUMENT_DRAW,           /* a ws_draw_parameters */
+    WS_ARGUMENT_ATTRIBUTE_RING, /* 16 bytes: see ws_attribute_ring_descriptor */
 } ws_argument_kind;
+
+typedef struct ws_draw_parameters {
+    uint32_t first_vertex; /* or an indexed draw's vertex offset. The shader adds it to the hardware's vertex id */
+    uint32_t first_instance;
+    uint32_t draw_index;
+    uint32_t view_index;
+} ws_draw_parameters;
+
+/* In the hardware's order. A cube has six layers, and a cube array a multiple of six. */
+typedef enum ws_image_type {
+    WS_IMAGE_1D,
+    WS_IMAGE_2D,
+    WS_IMAGE_3D,
+    WS_IMAGE_CUBE,
+    WS_IMAGE_1D_ARRAY,
+    WS_IMAGE_2D_ARRAY,
+    WS_IMAGE_2D_MULTISAMPLE,
+    WS_IMAGE_2D_MULTISAMPLE_ARRAY,
+} ws_image_type;
 
 /* One field of the kernel-argument segment. */
 typedef struct ws_argument {
     ws_argument_kind kind;
-    uint32_t offset, size; /* in bytes */
-    uint32_t set, binding; /* of a buffer or table */
-    uint32_t count;        /* a table's declared length; 0 for a runtime array */
-    bool written;          /* the shader may write the buffer */
+    uint32_t offset, size;    /* in bytes */
+    uint32_t set, binding;    /* of a descriptor or table */
+    uint32_t count;           /* a table's declared length; 0 for a runtime array */
+    bool written;             /* the shader may write the buffer or image */
+    bool storage;             /* an image or texel buffer is a storage one */
+    ws_image_type image_type; /* as the shader declares it */
+    ws_numeric numeric;       /* of an image or texel buffer */
 } ws_argument;
 
 typedef struct ws_statistics {
@@ -104,6 +179,68 @@ typedef struct ws_statistics {
     uint32_t waves_per_simd;
 } ws_statistics;
 
+typedef enum ws_stage { WS_STAGE_COMPUTE, WS_STAGE_VERTEX, WS_STAGE_FRAGMENT } ws_stage;
+
+/* The hardware registers whose values depend on the shader, by AMD's names. */
+typedef enum ws_register {
+    WS_SPI_SHADER_PGM_RSRC1, /* the _GS one for a vertex shader, the _PS one for a fragment shader */
+    WS_SPI_SHADER_PGM_RSRC2,
+    /* Vertex */
+    WS_VGT_SHADER_STAGES_EN,
+    WS_VGT_PRIMITIVEID_EN,
+    WS_SPI_VS_OUT_CONFIG,
+    WS_SPI_SHADER_IDX_FORMAT,
+    WS_SPI_SHADER_POS_FORMAT,
+    WS_PA_CL_VS_OUT_CNTL,
+    /* Fragment */
+    WS_SPI_PS_INPUT_ENA,
+    WS_SPI_PS_INPUT_ADDR,
+    WS_SPI_PS_IN_CONTROL,
+    WS_SPI_BARYC_CNTL,
+    WS_SPI_SHADER_Z_FORMAT,
+    WS_SPI_SHADER_COL_FORMAT,
+    WS_CB_SHADER_MASK,
+    WS_DB_SHADER_CONTROL,
+    WS_REGISTER_COUNT
+} ws_register;
+
+/* Built-ins that reach the fragment shader as parameters count as further locations. */
+enum {
+    WS_LOCATION_DISTANCES = WS_MAX_LOCATIONS, /* two of them: clip distances, then cull distances */
+    WS_LOCATION_PRIMITIVE_ID = WS_LOCATION_DISTANCES + 2,
+    WS_LOCATION_VIEWPORT,
+    WS_LOCATION_POINT_COORD,
+    WS_MAX_PARAMETERS = 32
+};
+
+/* A vector of four dwords that passes from the vertex shader to the fragment shader. */
+typedef struct ws_parameter {
+    uint8_t location;
+    uint8_t components; /* a bit for each that is written or read */
+    bool flat;          /* in a fragment shader */
+} ws_parameter;
+
+enum { WS_NO_SGPR = 0xff };
+
+/* What a driver needs besides the code: see docs/graphics.md. */
+typedef struct ws_graphics {
+    struct {
+        uint32_t address; /* in bytes; 0 if the stage does not have it */
+        uint32_t value;
+    } registers[WS_REGISTER_COUNT];
+    uint8_t first_user_sgpr, user_sgpr_count; /* user data register N arrives in s[first_user_sgpr + N] */
+    uint8_t arguments_sgpr;                   /* a pair: the address of the arguments */
+    uint8_t scratch_sgpr;                     /* a pair: the address of scratch memory; or WS_NO_SGPR */
+    uint8_t parameter_count;
+    bool per_sample; /* the fragment shader must run once for each sample */
+    bool dual_source;
+    uint8_t samples;
+    ws_parameter parameters[WS_MAX_PARAMETERS];
+    /* The state that the code was compiled for, whether given or assumed. 0 where the shader has no use for one. */
+    ws_format attribute_formats[WS_MAX_LOCATIONS], target_formats[WS_MAX_TARGETS];
+    uint32_t assumed_attributes, assumed_targets; /* a bit for each that took its default */
+} ws_graphics;
+
 typedef struct ws_shader {
     const void *elf; /* an AMDHSA code object */
     size_t elf_size;
@@ -116,6 +253,8 @@ typedef struct ws_shader {
     size_t argument_count;
     uint32_t argument_bytes;
     ws_statistics statistics;
+    ws_stage stage;
+    const ws_graphics *graphics; /* NULL for a compute shader */
 } ws_shader;
 
 /* ---- Compiling ---- */
@@ -131,11 +270,108 @@ WS_API void ws_compiler_destroy(ws_compiler *compiler);
 WS_API ws_status ws_compile(ws_compiler *compiler, const void *spirv, size_t size, const ws_options *options,
                             ws_shader *shader);
 
+typedef struct ws_module {
+    const void *spirv;
+    size_t size;
+    const ws_options *options; /* may be NULL */
+} ws_module;
+
+/* Compiles two stages that are used only with each other: values that the fragment shader does not read are not
+ * computed, constant ones are not passed, and the rest are packed. */
+WS_API ws_status ws_compile_linked(ws_compiler *compiler, const ws_module *vertex, const ws_module *fragment,
+                                   ws_shader *vertex_shader, ws_shader *fragment_shader);
+
+/* Writes SPI_PS_INPUT_CNTL_n for each parameter of the fragment shader, whether the two were linked or not. */
+WS_API void ws_route_parameters(const ws_graphics *vertex, const ws_graphics *fragment,
+                                uint32_t controls[WS_MAX_PARAMETERS]);
+
+/* NULL for a number past the last. */
+WS_API const char *ws_register_name(ws_register which);
+
 /* Why the last compile failed. */
 WS_API const char *ws_error_message(const ws_compiler *compiler);
 
+/* ---- Descriptors. Each gives WS_ERROR_OPTION for what the hardware cannot describe ---- */
+
 /* Writes the bounds-checked descriptor of `size` bytes at a GPU address. `target` may be NULL, for the default. */
 WS_API ws_status ws_buffer_descriptor(const char *target, uint64_t address, uint32_t size, uint32_t descriptor[4]);
+
+WS_API ws_status ws_texel_buffer_descriptor(const char *target, uint64_t address, ws_format format, uint32_t texels,
+                                            uint32_t descriptor[4]);
+
+/* Of `count` elements, `stride` bytes apart. */
+WS_API ws_status ws_vertex_buffer_descriptor(const char *target, uint64_t address, uint32_t stride, uint32_t count,
+                                             uint32_t descriptor[4]);
+
+/* For a vertex shader with this ws_graphics.parameter_count. */
+WS_API ws_status ws_attribute_ring_descriptor(const char *target, uint64_t address, uint32_t size,
+                                              uint32_t parameter_count, uint32_t descriptor[4]);
+
+/* As VkComponentSwizzle. */
+typedef enum ws_swizzle {
+    WS_SWIZZLE_IDENTITY,
+    WS_SWIZZLE_ZERO,
+    WS_SWIZZLE_ONE,
+    WS_SWIZZLE_R,
+    WS_SWIZZLE_G,
+    WS_SWIZZLE_B,
+    WS_SWIZZLE_A,
+} ws_swizzle;
+
+/* An image and the view of it. A size or count of 0 means 1. */
+typedef struct ws_image {
+    uint64_t address; /* a multiple of 256 */
+    ws_image_type type;
+    ws_format format;
+    uint32_t width, height;
+    uint32_t depth; /* or the number of layers */
+    uint32_t levels, samples;
+    uint32_t tiling;                 /* the hardware's swizzle mode; 0 is linear */
+    uint32_t base_level, base_layer; /* the view runs from these to the last */
+    ws_swizzle swizzle[4];
+    bool storage; /* for a storage image, which sees a cube as its layers */
+} ws_image;
+
+WS_API ws_status ws_image_descriptor(const char *target, const ws_image *image, uint32_t descriptor[8]);
+
+/* A texel of one level of a linear image is at offset + z * layer_pitch + y * row_pitch + x * its size.
+ * Its samples lie one after another. Only the simulator takes a linear image with several samples. */
+typedef struct ws_level_layout {
+    uint64_t offset, row_pitch, layer_pitch;
+    uint64_t image_bytes; /* of all levels and layers */
+} ws_level_layout;
+
+WS_API ws_status ws_linear_layout(const char *target, const ws_image *image, uint32_t level, ws_level_layout *layout);
+
+/* These four are numbered as Vulkan's are. */
+typedef enum ws_filter { WS_FILTER_NEAREST, WS_FILTER_LINEAR } ws_filter;
+typedef enum ws_wrap { WS_WRAP_REPEAT, WS_WRAP_MIRROR, WS_WRAP_EDGE, WS_WRAP_BORDER, WS_WRAP_MIRROR_ONCE } ws_wrap;
+typedef enum ws_reduction { WS_REDUCTION_AVERAGE, WS_REDUCTION_MIN, WS_REDUCTION_MAX } ws_reduction;
+typedef enum ws_compare {
+    WS_COMPARE_NEVER,
+    WS_COMPARE_LESS,
+    WS_COMPARE_EQUAL,
+    WS_COMPARE_LESS_OR_EQUAL,
+    WS_COMPARE_GREATER,
+    WS_COMPARE_NOT_EQUAL,
+    WS_COMPARE_GREATER_OR_EQUAL,
+    WS_COMPARE_ALWAYS,
+} ws_compare;
+
+typedef enum ws_border { WS_BORDER_TRANSPARENT_BLACK, WS_BORDER_OPAQUE_BLACK, WS_BORDER_WHITE } ws_border;
+
+typedef struct ws_sampler {
+    ws_filter mag_filter, min_filter, mip_filter;
+    ws_wrap wrap[3];
+    ws_border border;
+    ws_compare compare; /* used by the instructions that take a depth reference */
+    ws_reduction reduction;
+    float lod_bias, min_lod, max_lod; /* a max_lod of 0 keeps to the first level, as in Vulkan */
+    uint32_t max_anisotropy;          /* up to 16; 0 or 1 is none */
+    bool unnormalized;
+} ws_sampler;
+
+WS_API ws_status ws_sampler_descriptor(const char *target, const ws_sampler *sampler, uint32_t descriptor[4]);
 
 #ifdef __cplusplus
 }

@@ -82,8 +82,7 @@ static const struct {
     const char *family, *name;
 } family_defaults[] = {{"rdna2", "gfx1030"}, {"rdna3", "gfx1100"}, {"rdna3.5", "gfx1151"}, {"rdna4", "gfx1201"}};
 
-/* Not strcasecmp, which follows the caller's locale. */
-static bool matches_lower_case(const char *text, const char *lower)
+bool matches_lower_case(const char *text, const char *lower)
 {
     for (; *lower; text++, lower++)
         if ((*text >= 'A' && *text <= 'Z' ? *text - 'A' + 'a' : *text) != *lower)

@@ -94,6 +94,9 @@ typedef struct Target {
 extern const Target targets[];
 extern const size_t target_count;
 
+/* Not strcasecmp, which follows the caller's locale. */
+bool matches_lower_case(const char *text, const char *lower);
+
 /* By name or family ("rdna3"), in any letter case. NULL asks for the default. Returns NULL for an unknown name. */
 const Target *target_find(const char *name);
 const Target *target_from_elf_flags(uint32_t elf_flags);

@@ -78,7 +78,8 @@ static void pack_arguments(Packer *packer, const ws_shader *shader)
             pack_field(packer, argument->offset + 8, 4, false);
             pack_field(packer, argument->offset + 12, 4, false);
         } else {
-            pack_field(packer, argument->offset, argument->size, argument->kind == WS_ARGUMENT_BUFFER_TABLE);
+            pack_field(packer, argument->offset, argument->size,
+                       argument->size == sizeof(uint64_t) && argument->kind != WS_ARGUMENT_PUSH_CONSTANTS);
         }
     }
 }

@@ -1,4 +1,4 @@
-/* The two notes of a code object: the runtime's metadata, and our own list of arguments. */
+/* The notes of a code object: the runtime's metadata, and our own of the arguments and of a graphics stage. */
 #pragma once
 
 #include "object/object.h"
@@ -7,12 +7,16 @@ enum { ELF_OSABI_AMDHSA = 64, ELF_ABI_VERSION_5 = 3, ELF_MACHINE_AMDGPU = 224 };
 
 #define METADATA_NOTE_NAME "AMDGPU"
 #define ARGUMENTS_NOTE_NAME "wavesmith"
-enum { METADATA_NOTE_TYPE = 32, ARGUMENTS_NOTE_TYPE = 0x100, ARGUMENTS_NOTE_VERSION = 1 };
+enum { METADATA_NOTE_TYPE = 32, ARGUMENTS_NOTE_TYPE = 0x100, ARGUMENTS_NOTE_VERSION = 2, GRAPHICS_NOTE_TYPE = 0x101 };
 
 /* The arguments note is its version, then one of these per argument. */
 typedef struct StoredArgument {
-    uint32_t kind, offset, size, set, binding, count, written;
+    uint32_t kind, offset, size, set, binding, count;
+    uint8_t written, storage, image_type, numeric;
 } StoredArgument;
+
+/* The graphics note is the ws_stage in a word, and then the ws_graphics. */
+_Static_assert(sizeof(ws_graphics) == 400, "it is stored as it is: a change needs a new note type");
 
 /* No less than metadata_write needs. */
 size_t metadata_size_bound(const ObjectInput *input);

@@ -81,6 +81,9 @@ typedef struct Kernel {
     uint32_t field_count;
     const ws_argument *arguments; /* NULL unless wavesmith wrote the object */
     uint32_t argument_count;
+    /* Of a vertex or fragment shader's descriptor, only the scratch and argument sizes, entry and wave size count. */
+    ws_stage stage;
+    const ws_graphics *graphics; /* NULL for a compute shader */
 } Kernel;
 
 /* The 64-bit word at `address` is to hold the image's own address plus `addend`. */

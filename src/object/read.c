@@ -17,6 +17,8 @@ typedef struct Reader {
     VECTOR(ws_argument) arguments;
     VECTOR(Relocation) relocations;
     Elf64_Shdr symbols, symbol_names;
+    ws_stage stage;
+    ws_graphics *graphics;
 } Reader;
 
 static _Noreturn void refuse(const Reader *reader, const char *cause)
@@ -126,8 +128,37 @@ static void read_arguments_note(Reader *reader, uint64_t offset, uint32_t size)
                                   .set = a.set,
                                   .binding = a.binding,
                                   .count = a.count,
-                                  .written = a.written});
+                                  .written = a.written,
+                                  .storage = a.storage,
+                                  .image_type = (ws_image_type)(a.image_type & 7),
+                                  .numeric = (ws_numeric)MIN(a.numeric, WS_NUMERIC_SINT)});
     }
+}
+
+static void settle_bool(bool *stored)
+{
+    *stored = *(const uint8_t *)stored != 0;
+}
+
+static void read_graphics_note(Reader *reader, uint64_t offset, uint32_t size)
+{
+    uint32_t stage;
+    ws_graphics *graphics = ARENA_ARRAY(reader->arena, ws_graphics, 1);
+    if (size != sizeof stage + sizeof *graphics)
+        refuse(reader, "its graphics note has the wrong size");
+    read_item(reader, &stage, sizeof stage, offset, 0);
+    read_item(reader, graphics, sizeof *graphics, offset + sizeof stage, 0);
+    if ((stage != WS_STAGE_VERTEX && stage != WS_STAGE_FRAGMENT) || graphics->parameter_count > WS_MAX_PARAMETERS ||
+        graphics->first_user_sgpr + graphics->user_sgpr_count > TARGET_SGPRS ||
+        graphics->arguments_sgpr + 2 > TARGET_SGPRS ||
+        (graphics->scratch_sgpr != WS_NO_SGPR && graphics->scratch_sgpr + 2 > TARGET_SGPRS))
+        refuse(reader, "its graphics note is out of range");
+    settle_bool(&graphics->per_sample);
+    settle_bool(&graphics->dual_source);
+    for (unsigned i = 0; i < WS_MAX_PARAMETERS; i++)
+        settle_bool(&graphics->parameters[i].flat);
+    reader->stage = (ws_stage)stage;
+    reader->graphics = graphics;
 }
 
 static void read_notes(Reader *reader, const Elf64_Shdr *section)
@@ -142,6 +173,8 @@ static void read_notes(Reader *reader, const Elf64_Shdr *section)
             metadata_read(reader->arena, contents, note.n_descsz, &reader->listed);
         else if (note.n_type == ARGUMENTS_NOTE_TYPE && string_is(reader, &name, 0, ARGUMENTS_NOTE_NAME))
             read_arguments_note(reader, offset, note.n_descsz);
+        else if (note.n_type == GRAPHICS_NOTE_TYPE && string_is(reader, &name, 0, ARGUMENTS_NOTE_NAME))
+            read_graphics_note(reader, offset, note.n_descsz);
         at = offset - section->sh_offset + (note.n_descsz + UINT64_C(3)) / 4 * 4;
     }
 }
@@ -224,6 +257,8 @@ static Kernel finish_kernel(const Reader *reader, const ListedKernel *listed)
     kernel.wave_size = kernel.descriptor.properties & KERNEL_WAVE32 ? 32 : 64;
     kernel.arguments = reader->arguments.items;
     kernel.argument_count = reader->arguments.count;
+    kernel.stage = reader->stage;
+    kernel.graphics = reader->graphics;
 
     bool fit = kernel.argument_bytes <= MAX_ARGUMENT_BYTES;
     for (uint32_t i = 0; i < kernel.field_count; i++)

@@ -174,10 +174,26 @@ static void write_notes(Writer *writer, const ObjectInput *input)
     append(writer, &(uint32_t){ARGUMENTS_NOTE_VERSION}, sizeof(uint32_t));
     for (size_t i = 0; i < input->shader->argument_count; i++) {
         const ws_argument *a = &input->shader->arguments[i];
-        StoredArgument stored = {a->kind, a->offset, a->size, a->set, a->binding, a->count, a->written};
+        StoredArgument stored = {a->kind,
+                                 a->offset,
+                                 a->size,
+                                 a->set,
+                                 a->binding,
+                                 a->count,
+                                 a->written,
+                                 a->storage,
+                                 (uint8_t)a->image_type,
+                                 (uint8_t)a->numeric};
         append(writer, &stored, sizeof stored);
     }
     end_note(writer, note);
+
+    if (input->shader->graphics) {
+        note = begin_note(writer, ARGUMENTS_NOTE_NAME, GRAPHICS_NOTE_TYPE);
+        append(writer, &(uint32_t){input->shader->stage}, sizeof(uint32_t));
+        append(writer, input->shader->graphics, sizeof(ws_graphics));
+        end_note(writer, note);
+    }
     end_section(writer, NOTE);
 }
 
@@ -281,7 +297,7 @@ static void write_headers(Writer *writer, const Target *target)
 
 const void *object_write(Arena *arena, const ObjectInput *input, size_t *size)
 {
-    enum { FIXED_BYTES = 2560 }; /* headers, tables and alignment */
+    enum { FIXED_BYTES = 3072 }; /* headers, tables and alignment */
     /* One bucket, whose chain holds both symbols. */
     static const uint32_t hash_table[] = {1, SYMBOL_COUNT, 2, 0, 0, 1};
     const ws_shader *shader = input->shader;

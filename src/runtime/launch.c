@@ -168,8 +168,8 @@ static bool fill_shader_argument(Filling *filling, const ws_argument *argument)
     case WS_ARGUMENT_GROUP_COUNT:
         write_bytes(filling, argument->offset, argument->size, launch->group_count, sizeof launch->group_count);
         return true;
+    default: return refuse(filling->fault, "the shader has an argument of the unknown kind %d", (int)argument->kind);
     }
-    return refuse(filling->fault, "the shader has an argument of the unknown kind %d", (int)argument->kind);
 }
 
 static bool fill_shader_arguments(Filling *filling)

@@ -1,0 +1,32 @@
+/* The public functions that a driver uses on compiled graphics stages. */
+#include "wavesmith.h"
+
+const char *ws_register_name(ws_register which)
+{
+#define NAME(name) [WS_##name] = #name
+    static const char names[WS_REGISTER_COUNT][24] = {
+        NAME(SPI_SHADER_PGM_RSRC1), NAME(SPI_SHADER_PGM_RSRC2),  NAME(VGT_SHADER_STAGES_EN),  NAME(VGT_PRIMITIVEID_EN),
+        NAME(SPI_VS_OUT_CONFIG),    NAME(SPI_SHADER_IDX_FORMAT), NAME(SPI_SHADER_POS_FORMAT), NAME(PA_CL_VS_OUT_CNTL),
+        NAME(SPI_PS_INPUT_ENA),     NAME(SPI_PS_INPUT_ADDR),     NAME(SPI_PS_IN_CONTROL),     NAME(SPI_BARYC_CNTL),
+        NAME(SPI_SHADER_Z_FORMAT),  NAME(SPI_SHADER_COL_FORMAT), NAME(CB_SHADER_MASK),        NAME(DB_SHADER_CONTROL),
+    };
+#undef NAME
+    return (unsigned)which < WS_REGISTER_COUNT ? names[which] : NULL;
+}
+
+static uint32_t route(const ws_graphics *vertex, ws_parameter input)
+{
+    enum { DEFAULT_ZERO = 1 << 5, FLAT = 1 << 10, POINT_SPRITE = 1 << 17 };
+    if (input.location == WS_LOCATION_POINT_COORD)
+        return DEFAULT_ZERO | POINT_SPRITE;
+    for (uint32_t source = 0; source < vertex->parameter_count; source++)
+        if (vertex->parameters[source].location == input.location)
+            return source | (input.flat ? FLAT : 0);
+    return DEFAULT_ZERO;
+}
+
+void ws_route_parameters(const ws_graphics *vertex, const ws_graphics *fragment, uint32_t controls[WS_MAX_PARAMETERS])
+{
+    for (unsigned i = 0; i < fragment->parameter_count; i++)
+        controls[i] = route(vertex, fragment->parameters[i]);
+}
