@@ -231,7 +231,7 @@ const char *isa_check(const Isa *isa, const Inst *inst)
     if (problem || !(inst->flags & INST_DUAL))
         return problem;
     if (!target_has(isa->target, FEATURE_DUAL_ISSUE) || isa->wave_size != 32 || !isa_can_dual_issue(isa, &inst[0]) ||
-        !isa_can_dual_issue(isa, &inst[1]) || !isa_can_pair(&inst[0], &inst[1]))
+        !isa_can_dual_issue(isa, &inst[1]) || !isa_can_pair(isa, &inst[0], &inst[1]))
         return "two instructions that cannot issue together";
     return check_single(isa, &inst[1]);
 }

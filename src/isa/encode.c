@@ -313,7 +313,7 @@ unsigned isa_encode(const Isa *isa, const Inst *inst, uint32_t words[ISA_MAX_WOR
     }
     case FORMAT_VOP3P:
     case FORMAT_VINTERP: return encode_long(isa, inst, number, words);
-    case FORMAT_SOPP: words[0] = PREFIX_SOPP | number << 16 | (uint16_t)inst->imm; return 1;
+    case FORMAT_SOPP: words[0] = encode_sopp(isa, inst->op, inst->imm); return 1;
     case FORMAT_SOPK: return encode_sopk(isa, inst, number, words);
     case FORMAT_SOP1: return encode_sop1(isa, inst, number, words);
     case FORMAT_SOP2:

@@ -57,6 +57,11 @@ static inline const Layout *layout_of(const Isa *isa, const OpInfo *info)
 #define PREFIX_VINTERP 0xcd000000U
 #define PREFIX_VOP3 0xd4000000U
 
+static inline uint32_t encode_sopp(const Isa *isa, Opcode op, int32_t imm)
+{
+    return PREFIX_SOPP | (uint32_t)op_infos[op].number[isa->generation] << 16 | (uint16_t)imm;
+}
+
 /* Values of the first source's field that announce a word of lane or byte selectors. */
 enum { SOURCE_DPP8 = 233, SOURCE_DPP8_FETCH_INACTIVE = 234, SOURCE_SDWA = 249, SOURCE_DPP16 = 250 };
 

@@ -205,8 +205,21 @@ Isa isa_for(const Target *target, unsigned wave_size);
 
 /* The registers that an operand spans: 0 for an unused slot, and its full size even if it holds REG_NULL or a constant.
  */
-unsigned isa_dst_dwords(const Isa *isa, const Inst *inst, unsigned slot);
-unsigned isa_src_dwords(const Isa *isa, const Inst *inst, unsigned slot);
+unsigned isa_vmem_dst_dwords(const Isa *isa, const Inst *inst);
+unsigned isa_vmem_src_dwords(const Inst *inst, OperandType type);
+
+static inline unsigned isa_dst_dwords(const Isa *isa, const Inst *inst, unsigned slot)
+{
+    const OpInfo *info = &op_infos[inst->op];
+    bool varies = info->dst[slot] && info->op_class >= CLASS_VMEM;
+    return varies ? isa_vmem_dst_dwords(isa, inst) : isa->dwords[info->dst[slot]];
+}
+
+static inline unsigned isa_src_dwords(const Isa *isa, const Inst *inst, unsigned slot)
+{
+    OperandType type = op_infos[inst->op].src[slot];
+    return type >= OPERAND_ADDRESS ? isa_vmem_src_dwords(inst, type) : isa->dwords[type];
+}
 
 /* How many of an image instruction's `address` entries are used. */
 unsigned isa_image_address_dwords(Opcode op, Modifiers mods);
@@ -223,7 +236,7 @@ bool isa_swap_sources(Inst *inst);
 
 /* Whether a shortened instruction could be half of a dual pair, and whether two such fit together. */
 bool isa_can_dual_issue(const Isa *isa, const Inst *inst);
-bool isa_can_pair(const Inst *x, const Inst *y);
+bool isa_can_pair(const Isa *isa, const Inst *x, const Inst *y);
 
 /* Whether an opcode may be the X half; the others can only be Y. */
 bool isa_can_lead_pair(Opcode op);

@@ -85,6 +85,7 @@ typedef enum OperandType {
     OPERAND_ACC32,
     OPERAND_ADDRESS, /* 0 to 2 VGPRs, by the addressing mode */
     OPERAND_TEXELS,  /* by dmask, d16 and tfe */
+    OPERAND_IMAGE,   /* the descriptor: 8 SGPRs, or 4 with r128 */
     OPERAND_TYPE_COUNT
 } OperandType;
 

@@ -51,26 +51,19 @@ static unsigned texel_dwords(const Inst *inst)
     return divide_up(MAX(channels, 1), inst->mods.d16 ? 2 : 1);
 }
 
-unsigned isa_dst_dwords(const Isa *isa, const Inst *inst, unsigned slot)
+unsigned isa_vmem_dst_dwords(const Isa *isa, const Inst *inst)
 {
-    const OpInfo *info = &op_infos[inst->op];
-    OperandType type = info->dst[slot];
-    if (type == OPERAND_NONE || (info->op_class != CLASS_VMEM && info->op_class != CLASS_SAMPLE))
-        return isa->dwords[type];
+    OperandType type = op_infos[inst->op].dst[0];
     if (type != OPERAND_TEXELS)
         return isa->dwords[type] + inst->mods.tfe;
     return texel_dwords(inst) / (inst->op == IMAGE_ATOMIC_CMPSWAP ? 2 : 1) + inst->mods.tfe;
 }
 
-unsigned isa_src_dwords(const Isa *isa, const Inst *inst, unsigned slot)
+unsigned isa_vmem_src_dwords(const Inst *inst, OperandType type)
 {
-    OperandType type = op_infos[inst->op].src[slot];
-    switch (type) {
-    case OPERAND_ADDRESS: return address_dwords(inst);
-    case OPERAND_TEXELS: return texel_dwords(inst);
-    case OPERAND_B256: return inst->mods.r128 ? 4 : 8;
-    default: return isa->dwords[type];
-    }
+    if (type == OPERAND_IMAGE)
+        return inst->mods.r128 ? 4 : 8;
+    return type == OPERAND_ADDRESS ? address_dwords(inst) : texel_dwords(inst);
 }
 
 unsigned isa_image_address_dwords(Opcode op, Modifiers mods)

@@ -7,12 +7,13 @@
 
 == nothing passes a reader or writer of its registers, SCC included: gfx1100 wave64 reorder
     v_readfirstlane_b32 s1, v0
++   s_mov_b32 s6, 0
     s_add_u32 s2, s1, s3
-+   s_mov_b32 s3, 0
     s_cselect_b32 s4, 1, 0
     s_cmp_eq_u32 s5, 0
--   s_mov_b32 s3, 0
+    s_mov_b32 s3, 0
     s_mov_b32 s2, 0
+-   s_mov_b32 s6, 0
 
 == nothing passes a write of EXEC, and memory keeps its order: gfx1100 wave64 reorder
     v_add_nc_u32_e32 v1, 4, v0
@@ -57,3 +58,11 @@
 .L5:
     v_cndmask_b32_e32 v10, s0, v0, vcc_lo
     v_mov_b32_e32 v11, s1
+
+== RDNA4 lets both halves read one VGPR: gfx1201 reorder
+-   v_mul_f32_e32 v10, s0, v1
+-   v_mul_f32_e32 v11, s1, v1
++   v_dual_mul_f32 v10, s0, v1 :: v_dual_mul_f32 v11, s1, v1
+-   v_mov_b32_e32 v12, v0
+-   v_mov_b32_e32 v13, v4
++   v_dual_mov_b32 v12, v0 :: v_dual_mov_b32 v13, v4

@@ -26,8 +26,7 @@ void solve_flow(const Program *program, Flow flow, void *context)
 Emitted emit_program(Arena *arena, const EmitInput *input, ws_statistics *statistics)
 {
     Program program = prepare_program(arena, input);
-    if (!(input->flags & EMIT_NO_REORDER))
-        reorder_steps(&program);
+    schedule_steps(&program);
     place_waits(&program);
     fix_hazards(&program);
     Code code = write_code(&program, input->constants_offset, statistics);

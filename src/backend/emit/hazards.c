@@ -6,12 +6,11 @@
 
 #include "isa/encoding.h"
 
-/* VGPRs 64 apart share a bit: that can add a wait, and never loses one. */
+/* The halves of a RegSet. That registers share bits can add a wait, and never loses one. */
 typedef uint64_t VgprSet;
-__extension__ typedef unsigned __int128 SgprSet;
+typedef uint64_t SgprSet;
 
-#define VCC_SET ((SgprSet)3 << REG_VCC)
-#define EVEN_SGPRS (~(SgprSet)0 / 3)
+#define EVEN_BITS (UINT64_MAX / 3)
 
 enum {
     TRANS_USE_VALUS = 5,    /* at most this many VALU instructions lie between the write and the read */
@@ -25,7 +24,7 @@ enum {
 /* All zeros is safe. */
 typedef struct State {
     union {
-        uint64_t sets[20]; /* each field here grows more dangerous as it gains bits */
+        uint64_t sets[17]; /* each field here grows more dangerous as it gains bits */
         struct {
             SgprSet tainted; /* a write to one of these needs a wait before it is read */
             SgprSet salu_written, valu_written;
@@ -50,15 +49,6 @@ typedef struct Checker {
     State *entries;  /* by block */
 } Checker;
 
-/* The instruction in hand. */
-typedef struct Use {
-    Step *step;
-    const OpInfo *info;
-    VgprSet vgpr_reads, vgpr_writes;
-    SgprSet sgpr_reads, sgpr_writes; /* SGPRs and VCC */
-    bool writes_exec;
-} Use;
-
 static VgprSet vgpr_set(Reg reg)
 {
     return UINT64_C(1) << reg % 64;
@@ -66,28 +56,22 @@ static VgprSet vgpr_set(Reg reg)
 
 static SgprSet whole_pairs(SgprSet set)
 {
-    return set | (set & EVEN_SGPRS) << 1 | (set >> 1 & EVEN_SGPRS);
+    return set | (set & EVEN_BITS) << 1 | (set >> 1 & EVEN_BITS);
 }
 
-static inline Use use_of(const Program *program, Step *step)
+static SgprSet sgprs_read(const Step *step)
 {
-    Use use = {.step = step, .info = &op_infos[step->inst->op]};
-    const Reg *reg = step_reads(program, step);
-    for (const Reg *end = reg + step->reads; reg < end; reg++) {
-        if (reg_is_vgpr(*reg))
-            use.vgpr_reads |= vgpr_set(*reg);
-        else if (*reg <= REG_VCC_HI)
-            use.sgpr_reads |= (SgprSet)1 << *reg;
-    }
-    for (const Reg *end = reg + step->writes; reg < end; reg++) {
-        if (reg_is_vgpr(*reg))
-            use.vgpr_writes |= vgpr_set(*reg);
-        else if (*reg <= REG_VCC_HI)
-            use.sgpr_writes |= (SgprSet)1 << *reg;
-        else
-            use.writes_exec |= (*reg | 1) == REG_EXEC_HI;
-    }
-    return use;
+    return step->reads.sgprs & SGPR_AND_VCC_BITS;
+}
+
+static SgprSet sgprs_written(const Step *step)
+{
+    return step->writes.sgprs & SGPR_AND_VCC_BITS;
+}
+
+static bool writes_exec(const Step *step)
+{
+    return step->writes.sgprs & EXEC_BITS;
 }
 
 /* Forgets what a dependency wait settles, be it written out or implied. */
@@ -100,29 +84,29 @@ static inline void settle(State *state, unsigned dependencies)
     if (dependencies & DEPENDENCY_SALU_SGPR)
         state->salu_written = 0;
     if (dependencies & DEPENDENCY_VALU_SGPR)
-        state->valu_written &= VCC_SET;
+        state->valu_written &= VCC_BITS;
     if (dependencies & DEPENDENCY_VALU_VCC)
-        state->valu_written &= ~VCC_SET;
+        state->valu_written &= ~VCC_BITS;
     if (dependencies & DEPENDENCY_MEMORY_SOURCES)
         state->memory_operands = 0;
 }
 
 /* ---- HAZARD_TRANS_USE ---- */
 
-static bool reads_trans_result(const State *state, const Use *use)
+static bool reads_trans_result(const State *state, const Step *step)
 {
-    return (state->trans_lifetime[0] && use->vgpr_reads & state->trans_writes[0]) ||
-           (state->trans_lifetime[1] && use->vgpr_reads & state->trans_writes[1]);
+    return (state->trans_lifetime[0] && step->reads.vgprs & state->trans_writes[0]) ||
+           (state->trans_lifetime[1] && step->reads.vgprs & state->trans_writes[1]);
 }
 
-static void record_trans(State *state, const Use *use)
+static void record_trans(State *state, const Step *step)
 {
     state->trans_lifetime[0] >>= 1;
     state->trans_lifetime[1] >>= 1;
-    if (is_trans(use->step->op_class)) {
+    if (is_trans(step->op_class)) {
         state->trans_writes[1] = state->trans_writes[0];
         state->trans_lifetime[1] = state->trans_lifetime[0];
-        state->trans_writes[0] = use->vgpr_writes;
+        state->trans_writes[0] = step->writes.vgprs;
         state->trans_lifetime[0] = (uint32_t)low_bits(TRANS_USE_VALUS + 1);
     }
 }
@@ -136,25 +120,31 @@ static VgprSet written_at_age(const Checker *checker, unsigned age)
 
 static bool reads_two_of(const Checker *checker, const Step *step, VgprSet one, VgprSet other)
 {
-    const Reg *reads = step_reads(checker->program, step);
-    for (unsigned i = 0; i < step->reads; i++)
-        for (unsigned j = 0; j < step->reads; j++)
-            if (reads[i] != reads[j] && reg_is_vgpr(reads[i]) && reg_is_vgpr(reads[j]) && one & vgpr_set(reads[i]) &&
-                other & vgpr_set(reads[j]))
+    RegList list;
+    list_registers(&checker->program->isa, step->inst, &list);
+    Reg first = REG_NULL;
+    for (unsigned i = 0; i < list.reads; i++) {
+        for (Reg reg = list.ranges[i].first; reg_is_vgpr(reg) && reg < list.ranges[i].end; reg++) {
+            if (!((one | other) & vgpr_set(reg)))
+                continue;
+            if (first != REG_NULL && first != reg)
                 return true;
+            first = reg;
+        }
+    }
     return false;
 }
 
-static bool reads_across_exec_write(const Checker *checker, const Use *use)
+static bool reads_across_exec_write(const Checker *checker, const Step *step)
 {
-    if (checker->state.exec_writes < 2 || use->step->reads < 2)
+    if (checker->state.exec_writes < 2)
         return false;
     for (unsigned second = 0; second <= FORWARDING_AFTER; second++) {
-        VgprSet after = written_at_age(checker, second) & use->vgpr_reads, before = 0;
+        VgprSet after = written_at_age(checker, second) & step->reads.vgprs, before = 0;
         for (unsigned gap = 1; after && gap <= FORWARDING_BETWEEN + 1; gap++)
             if (checker->state.exec_writes >> (second + 1) & low_bits(gap))
                 before |= written_at_age(checker, second + gap);
-        if (before & use->vgpr_reads && reads_two_of(checker, use->step, before, after))
+        if (before & step->reads.vgprs && reads_two_of(checker, step, before, after))
             return true;
     }
     return false;
@@ -171,55 +161,54 @@ static void record_valu_write(Checker *checker, VgprSet writes)
 
 static unsigned valu_dependencies(SgprSet sgprs)
 {
-    return (sgprs & VCC_SET ? DEPENDENCY_VALU_VCC : 0) | (sgprs & ~VCC_SET ? DEPENDENCY_VALU_SGPR : 0);
+    return (sgprs & VCC_BITS ? DEPENDENCY_VALU_VCC : 0) | (sgprs & ~VCC_BITS ? DEPENDENCY_VALU_SGPR : 0);
 }
 
-static void check_tainted_reads(const State *state, const Use *use)
+static inline void check_tainted_reads(const State *state, Step *step)
 {
-    if (use->sgpr_reads & state->salu_written)
-        use->step->dependencies |= DEPENDENCY_SALU_SGPR;
-    if (use->sgpr_reads & state->valu_written)
-        use->step->dependencies |= valu_dependencies(use->sgpr_reads & state->valu_written);
+    if (sgprs_read(step) & state->salu_written)
+        step->dependencies |= DEPENDENCY_SALU_SGPR;
+    if (sgprs_read(step) & state->valu_written)
+        step->dependencies |= valu_dependencies(sgprs_read(step) & state->valu_written);
 }
 
-static SgprSet lane_mask_read(const Use *use)
+static SgprSet lane_mask_read(const Step *step)
 {
-    Reg mask = use->info->src[2] == OPERAND_MASK ? use->step->inst->src[2]
-               : use->info->flags & OP_READS_VCC ? REG_VCC
-                                                 : REG_NULL;
-    return mask <= REG_VCC ? (SgprSet)3 << mask : 0;
+    const OpInfo *info = &op_infos[step->op];
+    Reg mask = info->src[2] == OPERAND_MASK ? step->inst->src[2] : info->flags & OP_READS_VCC ? REG_VCC : REG_NULL;
+    return mask <= REG_VCC ? UINT64_C(3) << register_bits[mask] : 0;
 }
 
-static void record_valu_sgprs(Checker *checker, const Use *use)
+static void record_valu_sgprs(Checker *checker, const Step *step)
 {
     State *state = &checker->state;
     if (checker->hazards & HAZARD_SGPR_READ)
-        state->tainted |= whole_pairs(use->sgpr_reads);
-    state->valu_written |= use->sgpr_writes & state->tainted;
-    if (checker->hazards & HAZARD_MASK_WRITE && use->sgpr_reads) {
-        if (use->sgpr_reads & ~state->tainted)
-            state->tainted &= whole_pairs(use->sgpr_reads);
-        state->tainted |= lane_mask_read(use);
+        state->tainted |= whole_pairs(sgprs_read(step));
+    state->valu_written |= step->writes.sgprs & state->tainted;
+    if (checker->hazards & HAZARD_MASK_WRITE && sgprs_read(step)) {
+        if (sgprs_read(step) & ~state->tainted)
+            state->tainted &= whole_pairs(sgprs_read(step));
+        state->tainted |= lane_mask_read(step);
     }
 }
 
-static void record_salu_sgprs(Checker *checker, const Use *use)
+static void record_salu_sgprs(Checker *checker, const Step *step)
 {
     State *state = &checker->state;
     if (checker->hazards & HAZARD_SGPR_READ && !(state->salu_lifetime >>= 1))
         state->salu_written = 0;
-    if (use->sgpr_writes & state->tainted) {
-        state->salu_written |= use->sgpr_writes & state->tainted;
+    if (step->writes.sgprs & state->tainted) {
+        state->salu_written |= step->writes.sgprs & state->tainted;
         state->salu_lifetime = (uint32_t)low_bits(SALU_WRITE_LIFETIME + 1);
     }
 }
 
 /* ---- HAZARD_MATRIX_INPUT ---- */
 
-static bool reads_matrix_result(const Checker *checker, const Use *use)
+static bool reads_matrix_result(const Checker *checker, const Step *step)
 {
-    const Inst *inst = use->step->inst;
-    unsigned dwords = checker->program->isa.dwords[use->info->src[0]];
+    const Inst *inst = step->inst;
+    unsigned dwords = checker->program->isa.dwords[op_infos[step->op].src[0]];
     for (unsigned i = 0; i < 2; i++)
         if (inst->src[i] < checker->state.matrix_end && inst->src[i] + dwords > checker->state.matrix_first)
             return true;
@@ -243,10 +232,8 @@ static unsigned valus_since_use(const Checker *checker, uint32_t block, const St
         if (!class_is_valu(step->op_class))
             continue;
         trans |= is_trans(step->op_class);
-        const Reg *registers = step_reads(checker->program, step);
-        for (unsigned i = 0; i < step->reads + step->writes; i++)
-            if (registers[i] == load->inst->dst[0])
-                return trans ? 0 : valus;
+        if ((step->reads.vgprs | step->writes.vgprs) & load->writes.vgprs)
+            return trans ? 0 : valus;
         valus++;
     }
     return checker->entries[block].any_valu ? 0 : PARAM_LOAD_NO_WAIT;
@@ -254,19 +241,18 @@ static unsigned valus_since_use(const Checker *checker, uint32_t block, const St
 
 /* ---- The rules, by the unit that they concern ---- */
 
-static void visit_valu(Checker *checker, const Use *use)
+static void visit_valu(Checker *checker, Step *step)
 {
     State *state = &checker->state;
-    Step *step = use->step;
     uint32_t hazards = checker->hazards;
-    if ((hazards & HAZARD_TRANS_USE && reads_trans_result(state, use)) ||
-        (hazards & HAZARD_PARTIAL_FORWARDING && reads_across_exec_write(checker, use)))
+    if ((hazards & HAZARD_TRANS_USE && reads_trans_result(state, step)) ||
+        (hazards & HAZARD_PARTIAL_FORWARDING && reads_across_exec_write(checker, step)))
         step->dependencies |= DEPENDENCY_VALU_VGPR;
-    check_tainted_reads(state, use);
+    check_tainted_reads(state, step);
     if (step->dependencies)
         settle(state, step->dependencies);
 
-    if (state->after_cmpx && hazards & HAZARD_CMPX_PERMLANE && use->info->flags & OP_PERMLANE) {
+    if (state->after_cmpx && hazards & HAZARD_CMPX_PERMLANE && op_infos[step->op].flags & OP_PERMLANE) {
         /* The move is one more VALU write: the wait keeps it from pairing with any earlier one. */
         step->fixes |= FIX_SELF_MOVE;
         step->dependencies |= DEPENDENCY_VALU_VGPR;
@@ -274,62 +260,62 @@ static void visit_valu(Checker *checker, const Use *use)
         record_valu_write(checker, vgpr_set(step->inst->src[0]));
     }
     bool is_matrix = step->op_class == CLASS_MATRIX;
-    if (is_matrix && hazards & HAZARD_MATRIX_INPUT && reads_matrix_result(checker, use))
+    if (is_matrix && hazards & HAZARD_MATRIX_INPUT && reads_matrix_result(checker, step))
         step->fixes |= FIX_VECTOR_NOP;
 
-    record_trans(state, use);
-    record_valu_write(checker, use->vgpr_writes);
-    if (use->sgpr_reads | use->sgpr_writes)
-        record_valu_sgprs(checker, use);
+    record_trans(state, step);
+    record_valu_write(checker, step->writes.vgprs);
+    if (sgprs_read(step) | sgprs_written(step))
+        record_valu_sgprs(checker, step);
     state->memory_operands = 0;
-    state->after_cmpx = use->writes_exec;
+    state->after_cmpx = writes_exec(step);
     state->any_valu = true;
     state->matrix_first = step->inst->dst[0];
-    state->matrix_end = is_matrix ? step->inst->dst[0] + step->writes : 0;
+    state->matrix_end = is_matrix ? step->inst->dst[0] + checker->program->isa.dwords[op_infos[step->op].dst[0]] : 0;
 }
 
-static void visit_scalar(Checker *checker, const Use *use)
+static void visit_scalar(Checker *checker, Step *step)
 {
     State *state = &checker->state;
-    Step *step = use->step;
     bool is_alu = step->op_class == CLASS_SALU || step->op_class == CLASS_SALU_FLOAT || step->op_class == CLASS_PSEUDO;
     if (is_alu && state->valu_written)
-        settle(state, valu_dependencies(use->sgpr_reads | use->sgpr_writes));
-    check_tainted_reads(state, use);
+        settle(state, valu_dependencies(sgprs_read(step) | sgprs_written(step)));
+    check_tainted_reads(state, step);
     if (step->dependencies)
         settle(state, step->dependencies);
-    if (step->op_class == CLASS_PSEUDO && use->sgpr_writes & state->tainted)
+    if (step->op_class == CLASS_PSEUDO && step->writes.sgprs & state->tainted)
         step->fixes |= FIX_SCALAR_WAITS;
-    if (use->info->format != FORMAT_SOPP && (step->reads || step->writes))
-        record_salu_sgprs(checker, use);
-    state->exec_writes |= use->writes_exec;
+    if (step->writes.sgprs)
+        record_salu_sgprs(checker, step);
+    state->exec_writes |= writes_exec(step);
 }
 
-static void visit_parameter_load(Checker *checker, uint32_t block, const Use *use)
+static void visit_parameter_load(Checker *checker, uint32_t block, Step *step)
 {
-    Modifiers *mods = &use->step->inst->mods;
+    Modifiers *mods = &step->inst->mods;
     bool in_use =
-        checker->hazards & HAZARD_PARAM_LOAD_AFTER_MEMORY && use->vgpr_writes & checker->state.memory_operands;
-    if (layout_of(&checker->program->isa, use->info)->skip_source_wait.width)
+        checker->hazards & HAZARD_PARAM_LOAD_AFTER_MEMORY && step->writes.vgprs & checker->state.memory_operands;
+    if (layout_of(&checker->program->isa, &op_infos[step->op])->skip_source_wait.width)
         mods->skip_source_wait = !in_use;
     else if (in_use)
-        use->step->dependencies |= DEPENDENCY_MEMORY_SOURCES;
+        step->dependencies |= DEPENDENCY_MEMORY_SOURCES;
     if (in_use)
         settle(&checker->state, DEPENDENCY_MEMORY_SOURCES);
-    mods->wait = checker->hazards & HAZARD_PARAM_LOAD_AFTER_VALU ? valus_since_use(checker, block, use->step)
-                                                                 : PARAM_LOAD_NO_WAIT;
+    mods->wait =
+        checker->hazards & HAZARD_PARAM_LOAD_AFTER_VALU ? valus_since_use(checker, block, step) : PARAM_LOAD_NO_WAIT;
     if (mods->wait == 0)
         settle(&checker->state, DEPENDENCY_VALU_VGPR);
 }
 
-static void visit_memory(State *state, const Use *use)
+static void visit_memory(State *state, const Step *step)
 {
-    OpClass op_class = use->step->op_class;
+    OpClass op_class = step->op_class;
     if (waits_for_valu(op_class))
         settle(state, DEPENDENCY_VALU_VGPR);
     if (op_class == CLASS_SMEM || op_class == CLASS_VMEM || op_class == CLASS_SAMPLE)
         settle(state, DEPENDENCY_VALU_SGPR | DEPENDENCY_VALU_VCC);
-    state->memory_operands = op_class == CLASS_EXPORT ? 0 : state->memory_operands | use->vgpr_reads | use->vgpr_writes;
+    state->memory_operands =
+        op_class == CLASS_EXPORT ? 0 : state->memory_operands | step->reads.vgprs | step->writes.vgprs;
 }
 
 static void walk(void *context, uint32_t index)
@@ -342,15 +328,14 @@ static void walk(void *context, uint32_t index)
     for (Step *step = block->steps, *end = step + block->count; step < end; step++) {
         step->fixes &= FIXES_OF_WAITS;
         step->dependencies = 0;
-        Use use = use_of(checker->program, step);
         if (class_is_valu(step->op_class))
-            visit_valu(checker, &use);
+            visit_valu(checker, step);
         else if (step->op_class < CLASS_SMEM)
-            visit_scalar(checker, &use);
+            visit_scalar(checker, step);
         else if (step->op_class == CLASS_PARAM)
-            visit_parameter_load(checker, index, &use);
+            visit_parameter_load(checker, index, step);
         else
-            visit_memory(state, &use);
+            visit_memory(state, step);
     }
 
     /* Keep only what can still matter, so that loops settle soon. */
@@ -400,7 +385,7 @@ static void pad_with_nops(Program *program, uint32_t hazards)
                 step->fixes |= FIX_NOPS;
             if (hazards & HAZARD_EXEC_WRITE_NSA && op_infos[inst->op].format == FORMAT_MIMG &&
                 image_address_fields(&program->isa, inst) >= LONG_NSA_FIELDS &&
-                (step == block->steps || step[-1].op_class == CLASS_PSEUDO || use_of(program, step - 1).writes_exec))
+                (step == block->steps || step[-1].op_class == CLASS_PSEUDO || writes_exec(step - 1)))
                 step->fixes |= FIX_NOPS;
         }
     }

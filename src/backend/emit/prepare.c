@@ -1,59 +1,5 @@
-/* Shortens each instruction, and lists its registers once for all later passes. */
+/* Shortens each instruction, and finds its registers once for all later passes. */
 #include "backend/emit/program.h"
-
-enum { MAX_STEP_REGISTERS = 48 };
-
-static inline Reg *add_operand(Reg *next, Reg reg, unsigned dwords)
-{
-    if (!dwords || !(reg_is_vgpr(reg) || reg_is_scalar(reg) || reg == REG_SCC))
-        return next;
-    *next++ = reg;
-    for (unsigned i = 1; i < dwords; i++)
-        *next++ = (Reg)(reg + i);
-    return next;
-}
-
-static Reg *add_implied_reads(const Isa *isa, const Inst *inst, Reg *next)
-{
-    const OpInfo *info = &op_infos[inst->op];
-    unsigned mask_dwords = isa->dwords[OPERAND_MASK];
-    next = add_operand(next, REG_SCC, !!(info->flags & OP_READS_SCC));
-    next = add_operand(next, REG_M0, !!(info->flags & OP_READS_M0));
-    next = add_operand(next, REG_VCC, info->flags & OP_READS_VCC ? mask_dwords : 0);
-    next = add_operand(next, REG_EXEC, info->flags & OP_READS_EXEC ? mask_dwords : 0);
-    bool merges = info->flags & OP_MERGES && !(info->flags & OP_LOAD);
-    return add_operand(next, inst->dst[0], merges ? isa->dwords[info->dst[0]] : 0);
-}
-
-static Reg *add_reads(const Isa *isa, const Inst *inst, const OpInfo *info, Reg *next)
-{
-    if (info->op_class < CLASS_VMEM && info->op_class != CLASS_SMEM) {
-        next = add_operand(next, inst->src[0], isa->dwords[info->src[0]]);
-        next = add_operand(next, inst->src[1], isa->dwords[info->src[1]]);
-        next = add_operand(next, inst->src[2], isa->dwords[info->src[2]]);
-    } else {
-        for (unsigned i = 0; i < 4; i++)
-            next = add_operand(next, inst->src[i], isa_src_dwords(isa, inst, i));
-        if (info->format == FORMAT_MIMG)
-            for (unsigned i = 0, count = isa_image_address_dwords(inst->op, inst->mods); i < count; i++)
-                *next++ = REG_V0 + inst->address[i];
-    }
-    if (info->flags & (OP_READS_SCC | OP_READS_M0 | OP_READS_VCC | OP_READS_EXEC | OP_MERGES))
-        next = add_implied_reads(isa, inst, next);
-    return next;
-}
-
-static Reg *add_writes(const Isa *isa, const Inst *inst, const OpInfo *info, Reg *next)
-{
-    unsigned dwords = info->op_class < CLASS_VMEM ? isa->dwords[info->dst[0]] : isa_dst_dwords(isa, inst, 0);
-    next = add_operand(next, inst->dst[0], dwords);
-    next = add_operand(next, inst->dst[1], isa->dwords[info->dst[1]]);
-    if (info->flags & OP_WRITES_SCC)
-        *next++ = REG_SCC;
-    if (info->flags & OP_WRITES_EXEC)
-        next = add_operand(next, REG_EXEC, isa->dwords[OPERAND_MASK]);
-    return next;
-}
 
 /* We could not tell which counter these use, or which registers they touch. */
 static bool is_opaque(const OpInfo *info)
@@ -76,6 +22,16 @@ static void validate(const Program *program, const Inst *inst)
     arena_fail(program->arena, WS_ERROR_INTERNAL, "'%s' has %s", text.chars, problem);
 }
 
+/* The timing model reads these without asking the opcode. */
+static void clear_unused_slots(Inst *inst, const OpInfo *info)
+{
+    inst->dst[0] = info->dst[0] ? inst->dst[0] : REG_NULL;
+    inst->dst[1] = info->dst[1] ? inst->dst[1] : REG_NULL;
+    inst->src[0] = info->src[0] ? inst->src[0] : REG_NULL;
+    inst->src[1] = info->src[1] ? inst->src[1] : REG_NULL;
+    inst->src[2] = info->src[2] ? inst->src[2] : REG_NULL;
+}
+
 static void prepare_step(Program *program, Inst *inst, Step *step)
 {
     const Isa *isa = &program->isa;
@@ -88,15 +44,10 @@ static void prepare_step(Program *program, Inst *inst, Step *step)
     program->classes |= 1U << info->op_class;
     program->uses_scratch |= info->format == FORMAT_SCRATCH;
 
-    VECTOR_RESERVE(program->arena, program->registers, MAX_STEP_REGISTERS);
-    Reg *reads = program->registers.items + program->registers.count;
-    Reg *writes = add_reads(isa, inst, info, reads), *end = add_writes(isa, inst, info, writes);
-    *step = (Step){.inst = inst,
-                   .first_register = program->registers.count,
-                   .reads = (uint8_t)(writes - reads),
-                   .writes = (uint8_t)(end - writes),
-                   .op_class = info->op_class};
-    program->registers.count += (uint32_t)(end - reads);
+    *step = (Step){.inst = inst, .op = inst->op, .op_class = info->op_class};
+    step->can_pair = program->dual_issue && info->op_class == CLASS_VALU && isa_can_dual_issue(isa, inst);
+    clear_unused_slots(inst, info);
+    find_register_sets(isa, inst, &step->reads, &step->writes);
 }
 
 static void find_successors(const Program *program, uint32_t index)
@@ -109,7 +60,7 @@ static void find_successors(const Program *program, uint32_t index)
             arena_fail(program->arena, WS_ERROR_INTERNAL, "block %u ends with bad branches", index);
         block->successors[block->successor_count++] = target;
     }
-    Opcode last = block->count ? block->steps[block->count - 1].inst->op : OPCODE_NONE;
+    Opcode last = block->count ? block->steps[block->count - 1].op : OPCODE_NONE;
     if (last != S_BRANCH && last != S_ENDPGM && index + 1 < program->block_count)
         block->successors[block->successor_count++] = index + 1;
 }
@@ -120,13 +71,14 @@ Program prepare_program(Arena *arena, const EmitInput *input)
         .arena = arena,
         .isa = isa_for(input->target, input->wave_size),
         .flags = input->flags,
+        .dual_issue = input->wave_size == 32 && target_has(input->target, FEATURE_DUAL_ISSUE) &&
+                      !(input->flags & EMIT_NO_REORDER),
         .blocks = ARENA_ARRAY(arena, StepBlock, input->block_count),
         .block_count = input->block_count,
     };
     for (uint32_t i = 0; i < input->block_count; i++)
         program.step_count += input->blocks[i].count;
     Step *steps = ARENA_ARRAY(arena, Step, program.step_count);
-    VECTOR_RESERVE(arena, program.registers, (size_t)program.step_count * 6 + MAX_STEP_REGISTERS);
     for (uint32_t index = 0; index < input->block_count; index++) {
         EmitBlock block = input->blocks[index];
         program.blocks[index].steps = steps;

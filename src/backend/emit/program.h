@@ -2,8 +2,8 @@
 #pragma once
 
 #include "backend/emit/emit.h"
+#include "backend/emit/registers.h"
 #include "isa/waits.h"
-#include "support/bits.h"
 
 /* Targets without split counters count samples as loads, and scalar loads with the LDS. */
 typedef enum Counter {
@@ -31,15 +31,15 @@ typedef enum Fix {
 
 /* One instruction, or one dual pair. */
 typedef struct Step {
+    RegSet reads, writes;
     Inst *inst;
-    /* In Program.registers, a dword each: those read, then those written. Implied ones are listed too, SCC as REG_SCC,
-     * but not the EXEC that every vector instruction reads. */
-    uint32_t first_register;
-    uint8_t reads, writes;
+    uint16_t op;
     uint8_t op_class;            /* OpClass */
     uint8_t fixes;               /* Fix bits */
-    uint8_t wait[COUNTER_COUNT]; /* how many operations may remain, or NO_WAIT */
     uint16_t dependencies;       /* the DEPENDENCY_ fields to wait for */
+    uint8_t delays[2];           /* for s_delay_alu; 0 is none */
+    uint8_t wait[COUNTER_COUNT]; /* how many operations may remain, or NO_WAIT */
+    bool can_pair;
 } Step;
 
 typedef struct StepBlock {
@@ -55,20 +55,9 @@ typedef struct Program {
     uint32_t flags; /* EmitFlag bits */
     StepBlock *blocks;
     uint32_t block_count, step_count;
-    VECTOR(Reg) registers;
     uint32_t classes; /* a bit for each OpClass that occurs */
-    bool uses_scratch;
+    bool uses_scratch, dual_issue;
 } Program;
-
-static inline const Reg *step_reads(const Program *program, const Step *step)
-{
-    return program->registers.items + step->first_register;
-}
-
-static inline const Reg *step_writes(const Program *program, const Step *step)
-{
-    return step_reads(program, step) + step->reads;
-}
 
 /* LDS, vector memory and exports. They start only once every earlier VALU result is written. */
 static inline bool waits_for_valu(OpClass op_class)
@@ -79,27 +68,6 @@ static inline bool waits_for_valu(OpClass op_class)
 static inline bool is_trans(OpClass op_class)
 {
     return op_class == CLASS_TRANS || op_class == CLASS_DOUBLE_TRANS;
-}
-
-/* A rough model, in cycles: how long an instruction keeps the wave from issuing, and when its result is there. */
-typedef struct Timing {
-    uint8_t issue, latency;
-} Timing;
-
-static inline Timing step_timing(const Program *program, const Step *step)
-{
-    static const Timing timings[CLASS_COUNT] = {
-        [CLASS_SALU] = {1, 2},           [CLASS_SALU_FLOAT] = {1, 4}, [CLASS_SMEM] = {1, 60},
-        [CLASS_VALU] = {1, 5},           [CLASS_VALU_HALF] = {2, 6},  [CLASS_VALU_QUARTER] = {4, 8},
-        [CLASS_DOUBLE] = {16, 22},       [CLASS_MATRIX] = {16, 32},   [CLASS_TRANS] = {1, 10},
-        [CLASS_DOUBLE_TRANS] = {16, 24}, [CLASS_LDS] = {1, 40},       [CLASS_PARAM] = {1, 20},
-        [CLASS_VMEM] = {1, 200},         [CLASS_SAMPLE] = {1, 200},   [CLASS_EXPORT] = {1, 0},
-        [CLASS_BRANCH] = {4, 0},
-    };
-    Timing timing = timings[step->op_class];
-    if (program->isa.wave_size == 64 && step->op_class >= CLASS_VALU)
-        timing.issue *= 2;
-    return timing;
 }
 
 /* A forward analysis over the paths that the wave can execute. */
@@ -115,7 +83,7 @@ void solve_flow(const Program *program, Flow flow, void *context);
 
 /* The passes, in order. */
 Program prepare_program(Arena *arena, const EmitInput *input);
-void reorder_steps(Program *program);
+void schedule_steps(Program *program);
 void place_waits(Program *program);
 void fix_hazards(Program *program);
 

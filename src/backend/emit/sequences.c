@@ -1,11 +1,6 @@
 /* The fixed sequences that stand for waits, hazard fixes, pseudo instructions and long branches on each target. */
 #include "backend/emit/writer.h"
 
-void put_control(Writer *writer, Opcode op, int32_t imm)
-{
-    put(writer, &(Inst){.op = (uint16_t)op, .src = {REG_NULL}, .imm = imm});
-}
-
 static void put_alu(Writer *writer, Opcode op, Reg dst, Reg src0, Reg src1)
 {
     put(writer, &(Inst){.op = (uint16_t)op, .dst = {dst}, .src = {src0, src1}});

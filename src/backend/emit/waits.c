@@ -25,6 +25,7 @@ enum {
     UNORDERED_KINDS = 1 << KIND_SCALAR | 1 << KIND_EXPORT,
     ALL_KINDS = (1 << KIND_COUNT) - 1,
     KINDS_THAT_WRITE = ALL_KINDS & ~(1 << KIND_EXPORT), /* an export's registers may be read while it is pending */
+    COUNTED_CLASSES = 1 << CLASS_MESSAGE | 1 << CLASS_SMEM | -(1 << CLASS_LDS),
     MAX_DISTANCE = 62,
 };
 
@@ -45,6 +46,8 @@ typedef struct Scoreboard {
     uint8_t queue_of[KIND_COUNT]; /* the kind whose serial numbers a kind shares */
     uint8_t ordered_writes;       /* the kinds that may overwrite a register that their own kind has pending */
     uint32_t issued[KIND_COUNT], finished[KIND_COUNT];
+    RegSet watched;          /* every register that has `kinds` */
+    uint8_t sharers[NO_BIT]; /* how many of them have each bit of that set */
     uint64_t stamped[BITSET_WORDS(REG_COUNT)];
     uint8_t kinds[REG_COUNT]; /* those whose stamp is valid; it may have finished */
     uint32_t stamps[REG_COUNT][KIND_COUNT + 1];
@@ -54,10 +57,10 @@ static Kind kind_of(const Step *step)
 {
     switch (step->op_class) {
     case CLASS_SMEM:
-    case CLASS_MESSAGE: return step->writes ? KIND_SCALAR : KIND_NONE;
+    case CLASS_MESSAGE: return step->writes.sgprs ? KIND_SCALAR : KIND_NONE;
     case CLASS_LDS: return KIND_LDS;
     case CLASS_PARAM: return KIND_PARAM;
-    case CLASS_VMEM: return step->writes ? KIND_LOAD : step->reads ? KIND_STORE : KIND_NONE;
+    case CLASS_VMEM: return step->writes.vgprs ? KIND_LOAD : step->reads.vgprs ? KIND_STORE : KIND_NONE;
     case CLASS_SAMPLE: return KIND_SAMPLE;
     case CLASS_EXPORT: return KIND_EXPORT;
     default: return KIND_NONE;
@@ -69,8 +72,15 @@ static bool is_busy(const Scoreboard *board, Kind kind)
     return board->issued[board->queue_of[kind]] != board->finished[board->queue_of[kind]];
 }
 
+static void toggle_watch(Scoreboard *board, unsigned bit)
+{
+    *(bit < 64 ? &board->watched.sgprs : &board->watched.vgprs) ^= UINT64_C(1) << bit % 64;
+}
+
 static void stamp(Scoreboard *board, Reg reg, Kind kind, uint32_t serial)
 {
+    if (!board->kinds[reg] && board->sharers[register_bits[reg]]++ == 0)
+        toggle_watch(board, register_bits[reg]);
     board->kinds[reg] |= 1U << kind;
     board->stamps[reg][kind] = serial;
     bitset_add(board->stamped, reg);
@@ -93,8 +103,10 @@ static void ask_for_register(Scoreboard *board, Step *step, Reg reg, unsigned co
         Kind kind = trailing_zeros(kinds), queue = board->queue_of[kind];
         if (board->stamps[reg][kind] > board->finished[queue])
             ask(board, step, kind, board->issued[queue] - board->stamps[reg][kind]);
-        board->kinds[reg] &= ~(1U << kind);
     }
+    board->kinds[reg] &= ~conflicting_kinds;
+    if (!board->kinds[reg] && --board->sharers[register_bits[reg]] == 0)
+        toggle_watch(board, register_bits[reg]);
 }
 
 static void ask_to_drain(const Scoreboard *board, Step *step, uint32_t drain)
@@ -118,26 +130,37 @@ static void finish_waited(Scoreboard *board, const Step *step)
     }
 }
 
+static void stamp_ranges(Scoreboard *board, const RegRange *ranges, unsigned count, Kind kind)
+{
+    for (unsigned i = 0; i < count; i++)
+        for (Reg reg = ranges[i].first; reg < ranges[i].end; reg++)
+            stamp(board, reg, kind, board->issued[board->queue_of[kind]]);
+}
+
 static void issue(Scoreboard *board, const Step *step, Kind kind)
 {
-    uint32_t serial = ++board->issued[board->queue_of[kind]];
-    const Reg *registers = kind == KIND_EXPORT ? step_reads(board->program, step) : step_writes(board->program, step);
-    for (unsigned i = 0; i < (kind == KIND_EXPORT ? step->reads : step->writes); i++)
-        stamp(board, registers[i], kind, serial);
+    const Isa *isa = &board->program->isa;
+    board->issued[board->queue_of[kind]]++;
     if (kind == KIND_EXPORT) {
-        stamp(board, REG_EXEC, kind, serial);
-        stamp(board, REG_EXEC_HI, kind, serial);
+        RegList list;
+        list_registers(isa, step->inst, &list);
+        list.ranges[list.reads] = (RegRange){REG_EXEC, REG_EXEC_HI + 1};
+        stamp_ranges(board, list.ranges, list.reads + 1, kind);
+    } else if (step->writes.sgprs | step->writes.vgprs) {
+        Reg first = step->inst->dst[0];
+        stamp_ranges(board, &(RegRange){first, (Reg)(first + isa_dst_dwords(isa, step->inst, 0))}, 1, kind);
     }
 }
 
-static void visit_registers(Scoreboard *board, Step *step, Kind kind)
+static void ask_for_registers(Scoreboard *board, Step *step)
 {
-    const Reg *registers = step_reads(board->program, step);
-    unsigned reads = step->reads, count = reads + step->writes;
-    for (unsigned i = 0; i < count; i++)
-        if (board->kinds[registers[i]])
-            ask_for_register(board, step, registers[i],
-                             i < reads ? KINDS_THAT_WRITE : ALL_KINDS & ~(board->ordered_writes & 1 << kind));
+    RegList list;
+    list_registers(&board->program->isa, step->inst, &list);
+    unsigned overwritten_kinds = ALL_KINDS & ~(board->ordered_writes & 1U << kind_of(step));
+    for (unsigned i = 0; i < list.count; i++)
+        for (Reg reg = list.ranges[i].first; reg < list.ranges[i].end; reg++)
+            if (board->kinds[reg])
+                ask_for_register(board, step, reg, i < list.reads ? KINDS_THAT_WRITE : overwritten_kinds);
 }
 
 /* An interpolation has a field of its own for this wait. */
@@ -187,6 +210,8 @@ static Boundary leave_block(Scoreboard *board)
             }
         }
     }
+    board->watched = (RegSet){0, 0};
+    memset(board->sharers, 0, sizeof board->sharers);
     Boundary exit = {list.items, list.count, 0};
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
         exit.busy |= (uint32_t)(board->issued[kind] != board->finished[kind]) << kind;
@@ -200,27 +225,26 @@ static void walk(void *context, uint32_t index)
     uint32_t always_drain = board->program->flags & EMIT_FORCE_WAITS ? UINT32_MAX : 0, drain = always_drain;
     enter_block(board, board->entries[index]);
     for (Step *step = block->steps, *end = step + block->count; step < end; step++) {
-        Opcode op = step->inst->op;
         step->fixes = 0;
-        /* A drain shares the wait of the instruction after it. */
-        if (op == P_DRAIN) {
+        if (step->op == P_DRAIN) {
+            /* A drain shares the wait of the instruction after it. */
             drain |= (uint32_t)step->inst->imm;
             if (step + 1 < end)
                 continue;
         }
-        if (drain)
-            ask_to_drain(board, step, drain);
-        drain = always_drain;
-
-        Kind kind = kind_of(step);
-        visit_registers(board, step, kind);
-        if (step->fixes)
-            finish_waited(board, step);
-        if (kind != KIND_NONE)
-            issue(board, step, kind);
-        else if (op_infos[op].format == FORMAT_VINTERP)
+        if (drain || sets_meet(set_union(step->reads, step->writes), board->watched)) {
+            if (drain)
+                ask_to_drain(board, step, drain);
+            drain = always_drain;
+            ask_for_registers(board, step);
+            if (step->fixes)
+                finish_waited(board, step);
+        }
+        if (COUNTED_CLASSES >> step->op_class & 1 && kind_of(step) != KIND_NONE)
+            issue(board, step, kind_of(step));
+        else if (op_infos[step->op].format == FORMAT_VINTERP)
             fold_parameter_wait(step);
-        else if (op == S_ENDPGM && should_release_vgprs(board))
+        else if (step->op == S_ENDPGM && should_release_vgprs(board))
             step->fixes |= FIX_RELEASE_VGPRS;
     }
     board->exit = leave_block(board);

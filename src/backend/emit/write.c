@@ -2,7 +2,6 @@
  *
  * Branches start short. If one does not reach, the program is written once more, and each branch that might not reach
  * with all others long is long. */
-#include "backend/emit/delays.h"
 #include "backend/emit/writer.h"
 
 typedef struct Branch {
@@ -14,7 +13,6 @@ typedef struct Branch {
 typedef struct Assembler {
     Writer writer;
     int32_t constants_offset;
-    Delays *delays; /* NULL for no s_delay_alu */
     bool clauses, export_priority;
     uint32_t open_delay, open_delay_instruction; /* the word of an s_delay_alu with room for one more, or NONE_OPEN */
     uint32_t *block_starts;
@@ -25,18 +23,18 @@ typedef struct Assembler {
 
 enum { NONE_OPEN = -1 };
 
-static void put_delay(Assembler *assembler, Delay delay)
+static void put_delays(Assembler *assembler, const uint8_t delays[2])
 {
     Writer *writer = &assembler->writer;
     uint32_t skip = writer->instructions - assembler->open_delay_instruction;
-    if (!delay.second && assembler->open_delay != (uint32_t)NONE_OPEN && skip <= DELAY_MAX_SKIP) {
-        writer->words.items[assembler->open_delay] |= skip << DELAY_SKIP_SHIFT | (uint32_t)delay.first
+    if (!delays[1] && assembler->open_delay != (uint32_t)NONE_OPEN && skip <= DELAY_MAX_SKIP) {
+        writer->words.items[assembler->open_delay] |= skip << DELAY_SKIP_SHIFT | (uint32_t)delays[0]
                                                                                      << DELAY_SECOND_SHIFT;
         assembler->open_delay = NONE_OPEN;
         return;
     }
-    assembler->open_delay = delay.second ? (uint32_t)NONE_OPEN : writer->words.count;
-    put_control(writer, S_DELAY_ALU, delay.first | delay.second << DELAY_SECOND_SHIFT);
+    assembler->open_delay = delays[1] ? (uint32_t)NONE_OPEN : writer->words.count;
+    put_control(writer, S_DELAY_ALU, delays[0] | delays[1] << DELAY_SECOND_SHIFT);
     assembler->open_delay_instruction = writer->instructions;
 }
 
@@ -44,7 +42,7 @@ static void put_delay(Assembler *assembler, Delay delay)
 static bool continues_clause(const Step *first, const Step *step)
 {
     enum { ACCESS = OP_LOAD | OP_STORE | OP_ATOMIC };
-    const OpInfo *a = &op_infos[first->inst->op], *b = &op_infos[step->inst->op];
+    const OpInfo *a = &op_infos[first->op], *b = &op_infos[step->op];
     return first->op_class == step->op_class && a->format == b->format && (a->flags & ACCESS) == (b->flags & ACCESS) &&
            first->inst->src[SRC_BASE] == step->inst->src[SRC_BASE] && !step->fixes && !step->dependencies;
 }
@@ -55,7 +53,7 @@ static const Step *put_clause(Assembler *assembler, const Step *first, const Ste
     const Target *target = assembler->writer.isa->target;
     uint32_t kinds = target_has(target, FEATURE_STORE_CLAUSES) ? OP_LOAD | OP_STORE : OP_LOAD;
     const Step *step = first + 1;
-    while (op_infos[first->inst->op].flags & kinds && step < end && step - first < target->max_clause &&
+    while (op_infos[first->op].flags & kinds && step < end && step - first < target->max_clause &&
            continues_clause(first, step))
         step++;
     if (step - first > 1)
@@ -85,11 +83,8 @@ static void put_block(Assembler *assembler, uint32_t index)
     for (const Step *step = block->steps, *end = step + block->count; step < end; step++) {
         if (step->fixes || step->dependencies)
             put_fixes(writer, step);
-        if (assembler->delays) {
-            Delay delay = delay_for(assembler->delays, writer->program, step);
-            if (delay.first)
-                put_delay(assembler, delay);
-        }
+        if (step->delays[0] && !(step->dependencies & DEPENDENCY_VALU_VGPR))
+            put_delays(assembler, step->delays);
         switch (step->op_class) {
         case CLASS_PSEUDO: put_pseudo(writer, step, assembler->constants_offset); break;
         case CLASS_BRANCH: put_branch(assembler, step->inst, index); break;
@@ -103,7 +98,7 @@ static void put_block(Assembler *assembler, uint32_t index)
         case CLASS_EXPORT:
             put(writer, step->inst);
             if (assembler->export_priority && (step + 1 == end || step[1].op_class != CLASS_EXPORT))
-                put_end_of_exports(writer, step + 1 < end && step[1].inst->op == S_ENDPGM && !step[1].fixes);
+                put_end_of_exports(writer, step + 1 < end && step[1].op == S_ENDPGM && !step[1].fixes);
             break;
         default: put(writer, step->inst); break;
         }
@@ -118,8 +113,6 @@ static void put_blocks(Assembler *assembler, const Program *program)
     VECTOR_RESERVE(program->arena, writer->words, (size_t)program->step_count * 2 + 128);
     assembler->branch_count = 0;
     assembler->clauses = !(program->flags & EMIT_NO_HINTS);
-    if (assembler->clauses && target_has(target, FEATURE_DELAY_ALU))
-        assembler->delays = ARENA_ZEROED(program->arena, Delays, 1);
     assembler->export_priority = target->hazards & HAZARD_EXPORT_PRIORITY && program->classes >> CLASS_EXPORT & 1;
     if (assembler->export_priority)
         put_export_priority(writer);
@@ -140,6 +133,20 @@ static bool reaches(int64_t distance)
     return distance >= INT16_MIN && distance <= INT16_MAX;
 }
 
+static bool uses_branch_sgprs(const Program *program)
+{
+    for (const StepBlock *block = program->blocks; block < program->blocks + program->block_count; block++) {
+        for (uint32_t i = 0; i < block->count; i++) {
+            RegList list;
+            list_registers(&program->isa, block->steps[i].inst, &list);
+            for (unsigned j = 0; j < list.count; j++)
+                if (list.ranges[j].first < REG_VCC && list.ranges[j].end > EMIT_LONG_BRANCH_SGPRS)
+                    return true;
+        }
+    }
+    return false;
+}
+
 /* Returns whether any branch became long. */
 static bool lengthen_branches(Assembler *assembler, const Program *program)
 {
@@ -148,9 +155,8 @@ static bool lengthen_branches(Assembler *assembler, const Program *program)
         needed |= !reaches(branch_distance(assembler, &assembler->branches[i]));
     if (!needed)
         return false;
-    for (uint32_t i = 0; i < program->registers.count; i++)
-        if ((program->registers.items[i] & ~1) == EMIT_LONG_BRANCH_SGPRS)
-            arena_fail(program->arena, WS_ERROR_INTERNAL, "a long branch needs s[104:105], which the shader uses");
+    if (uses_branch_sgprs(program))
+        arena_fail(program->arena, WS_ERROR_INTERNAL, "a long branch needs s[104:105], which the shader uses");
     for (uint32_t i = 0; i < assembler->branch_count; i++) {
         Branch *branch = &assembler->branches[i];
         int64_t growth = ((int64_t)assembler->branches_before[branch->target] - i) * LONG_BRANCH_WORDS;

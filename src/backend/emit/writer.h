@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/emit/program.h"
+#include "isa/encoding.h"
 
 typedef struct Writer {
     const Program *program;
@@ -20,7 +21,16 @@ static inline void put(Writer *writer, const Inst *inst)
 }
 
 /* An instruction whose only operand is its immediate. */
-void put_control(Writer *writer, Opcode op, int32_t imm);
+static inline void put_control(Writer *writer, Opcode op, int32_t imm)
+{
+    if (op_infos[op].format != FORMAT_SOPP) {
+        put(writer, &(Inst){.op = (uint16_t)op, .src = {REG_NULL}, .imm = imm});
+        return;
+    }
+    VECTOR_PUSH(writer->program->arena, writer->words, encode_sopp(writer->isa, op, imm));
+    writer->instructions++;
+    writer->by_class[op_infos[op].op_class]++;
+}
 
 /* ---- The fixed sequences of sequences.c ---- */
 

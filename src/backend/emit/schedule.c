@@ -1,0 +1,145 @@
+/* Fills the cycles in which an instruction would wait for its sources, pairs instructions for dual issue, and names
+ * the stalls that remain for s_delay_alu.
+ *
+ * Instructions keep their order, unless the next would stall: then an ALU instruction from shortly behind it goes
+ * first, if it is independent of all that it passes. Memory instructions never move up, so they keep their order and
+ * their clauses. Nothing passes a write of EXEC, a branch or another control instruction. */
+#include "backend/emit/timing.h"
+
+/* How many instructions to look at, for one that fills a stall and for a partner. */
+enum { FILL_WINDOW = 8, PAIR_WINDOW = 16 };
+
+typedef struct Scheduler {
+    Program *program;
+    bool reorders, hints;
+    Timeline timeline;
+} Scheduler;
+
+/* The instructions that a later one would pass. */
+typedef struct Passed {
+    RegSet touched, written;
+} Passed;
+
+static inline bool is_fence(const Step *step)
+{
+    return step->op_class < CLASS_SALU || step->writes.sgprs & EXEC_BITS;
+}
+
+static inline bool is_memory(const Step *step)
+{
+    return step->op_class >= CLASS_LDS || step->op_class == CLASS_SMEM;
+}
+
+static inline void pass(Passed *passed, const Step *step)
+{
+    passed->written = set_union(passed->written, step->writes);
+    passed->touched = set_union(passed->touched, set_union(step->reads, step->writes));
+}
+
+static inline bool can_pass(const Passed *passed, const Step *step)
+{
+    return !(sets_meet(step->reads, passed->written) | sets_meet(step->writes, passed->touched));
+}
+
+static void move_up(Step *to, Step *from)
+{
+    Step moved = *from;
+    for (; from > to; from--)
+        from[0] = from[-1];
+    *to = moved;
+}
+
+/* Puts in `next` whichever instruction can start soonest, and returns when. */
+static uint32_t fill_stall(const Timeline *timeline, Step *next, const Step *end, uint32_t cycle)
+{
+    Passed passed = {{0, 0}, {0, 0}};
+    Step *best = next;
+    end = next + MIN(end - next, FILL_WINDOW);
+    for (Step *step = next + 1; step < end && !is_fence(step); step++) {
+        pass(&passed, step - 1);
+        if (!can_pass(&passed, step) || is_memory(step))
+            continue;
+        uint32_t start = start_cycle(timeline, step->inst);
+        if (start < cycle) {
+            best = step;
+            cycle = start;
+            if (cycle == timeline->now)
+                break;
+        }
+    }
+    if (best != next)
+        move_up(next, best);
+    return cycle;
+}
+
+static bool swap_half(Inst *half)
+{
+    return reg_is_vgpr(half->src[0]) && reg_is_vgpr(half->src[1]) && isa_swap_sources(half);
+}
+
+static bool arrange_pair(const Isa *isa, Inst pair[2], const Inst *one, const Inst *other)
+{
+    bool in_order = isa_can_lead_pair(one->op);
+    pair[0] = in_order ? *one : *other;
+    pair[1] = in_order ? *other : *one;
+    return isa_can_pair(isa, &pair[0], &pair[1]) ||
+           ((swap_half(&pair[0]) || swap_half(&pair[1])) && isa_can_pair(isa, &pair[0], &pair[1]));
+}
+
+/* Looks for an independent instruction that fits `next` and is ready about as soon. If there is one, both become one
+ * step at next[1]. */
+static bool form_pair(Scheduler *scheduler, Step *next, const Step *end, uint32_t *cycle)
+{
+    const Isa *isa = &scheduler->program->isa;
+    Passed passed = {{0, 0}, {0, 0}};
+    end = next + MIN(end - next, PAIR_WINDOW);
+    for (Step *step = next + 1; step < end && !is_fence(step); step++) {
+        pass(&passed, step - 1);
+        if (!step->can_pair || !((step->inst->dst[0] ^ next->inst->dst[0]) & 1) || !can_pass(&passed, step))
+            continue;
+        Inst pair[2];
+        uint32_t start = start_cycle(&scheduler->timeline, step->inst);
+        if (start > *cycle + 1 || !arrange_pair(isa, pair, next->inst, step->inst))
+            continue;
+        *cycle = MAX(*cycle, start);
+        pair[0].flags |= INST_DUAL;
+        step->inst = memcpy(ARENA_ARRAY(scheduler->program->arena, Inst, 2), pair, sizeof pair);
+        step->op = pair[0].op;
+        step->reads = set_union(step->reads, next->reads);
+        step->writes = set_union(step->writes, next->writes);
+        move_up(next + 1, step);
+        return true;
+    }
+    return false;
+}
+
+static void schedule_block(Scheduler *scheduler, StepBlock *block)
+{
+    Timeline *timeline = &scheduler->timeline;
+    Step *out = block->steps;
+    for (Step *next = out, *end = next + block->count; next < end; next++, out++) {
+        uint32_t cycle = start_cycle(timeline, next->inst);
+        if (cycle > timeline->now && scheduler->reorders && !is_fence(next) &&
+            !(is_memory(next) && out > block->steps && is_memory(out - 1)))
+            cycle = fill_stall(timeline, next, end, cycle);
+        if (next->can_pair)
+            next += form_pair(scheduler, next, end, &cycle);
+        if (cycle > timeline->now && scheduler->hints && class_is_valu(next->op_class))
+            name_delays(timeline, next);
+        record_issue(timeline, next, cycle);
+        if (out != next)
+            *out = *next;
+    }
+    block->count = (uint32_t)(out - block->steps);
+}
+
+void schedule_steps(Program *program)
+{
+    Scheduler *scheduler = ARENA_ZEROED(program->arena, Scheduler, 1);
+    scheduler->program = program;
+    scheduler->timeline.isa = &program->isa;
+    scheduler->reorders = !(program->flags & EMIT_NO_REORDER);
+    scheduler->hints = !(program->flags & EMIT_NO_HINTS) && target_has(program->isa.target, FEATURE_DELAY_ALU);
+    for (uint32_t index = 0; index < program->block_count; index++)
+        schedule_block(scheduler, &program->blocks[index]);
+}

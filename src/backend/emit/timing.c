@@ -1,0 +1,27 @@
+#include "backend/emit/timing.h"
+
+enum { MAX_VALU_BACK = 4, MAX_TRANS_BACK = 3, MAX_SALU_CYCLES = 3 };
+
+void name_delays(const Timeline *timeline, Step *step)
+{
+    /* Of each unit, the newest instruction that is waited for: how far back it is. */
+    unsigned back[COUNT_OF(timeline->issued)] = {UINT16_MAX, UINT16_MAX, UINT16_MAX, UINT16_MAX}, salu_cycles = 0;
+    for (unsigned half = 0; half <= (step->inst->flags & INST_DUAL); half++) {
+        for (unsigned slot = 0; slot < 3; slot++) {
+            Result result = *source_result(timeline, step->inst + half, slot);
+            if (result.ready_at <= timeline->now)
+                continue;
+            back[result.unit / 4] =
+                MIN(back[result.unit / 4], (uint16_t)(timeline->issued[result.unit / 4] - result.serial));
+            if (result.unit == DELAY_SALU)
+                salu_cycles = MAX(salu_cycles, result.ready_at - timeline->now);
+        }
+    }
+    uint8_t *delay = step->delays;
+    if (back[DELAY_TRANS / 4] <= MAX_TRANS_BACK)
+        *delay++ = (uint8_t)(DELAY_TRANS + back[DELAY_TRANS / 4]);
+    if (back[DELAY_VALU / 4] <= MAX_VALU_BACK)
+        *delay++ = (uint8_t)(DELAY_VALU + back[DELAY_VALU / 4]);
+    if (salu_cycles && delay == step->delays)
+        *delay = (uint8_t)(DELAY_SALU + MIN(salu_cycles, MAX_SALU_CYCLES));
+}
