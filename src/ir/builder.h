@@ -43,6 +43,9 @@ static inline bool ir_is_const(const IrBuilder *b, IrValue value)
  * shift amounts may be b64, what select and the lane reads move may have any type, and any float may be b16: what
  * ops.def does not allow is split. IR_DIVERGENT is worked out anew. */
 IrValue ir_emit(IrBuilder *b, IrNode node);
+/* Faster, since it checks and splits nothing: a node of a valid program (not a constant or undef), with new operands
+ * of the old ones' types. */
+IrValue ir_emit_like(IrBuilder *b, const IrNode *model, IrValue x, IrValue y, IrValue z);
 
 IrValue ir_op1(IrBuilder *b, IrOp op, IrValue x);
 IrValue ir_op2(IrBuilder *b, IrOp op, IrValue x, IrValue y);

@@ -142,6 +142,8 @@ uint8_t ir_proven_flags(const IrProgram *program, const IrNode *node)
 {
     IrFacts a = program->facts[node->arg[0]], b = program->facts[node->arg[1]];
     uint64_t largest;
+    if (node->type != IR_B32)
+        return 0;
     switch (node->op) {
     case IR_IADD: largest = (uint64_t)a.max + b.max; break;
     case IR_IMUL: largest = (uint64_t)a.max * b.max; break;

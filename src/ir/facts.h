@@ -17,7 +17,7 @@ IrFacts ir_facts_of(const IrProgram *program, const IrNode *node);
 /* Both hold. */
 IrFacts ir_facts_meet(IrFacts a, IrFacts b);
 
-/* The IR_NO_WRAP flags that the facts of a b32 node's operands prove. */
+/* The IR_NO_WRAP flags that the facts of a node's operands prove. */
 uint8_t ir_proven_flags(const IrProgram *program, const IrNode *node);
 
 static inline bool ir_may_wrap(IrOp op)

@@ -45,15 +45,13 @@ static IrValue replace(IrBuilder *b, unsigned rule, const IrMatch *m)
     }
 }
 
-IrValue ir_rewrite_draft(IrBuilder *b)
+IrValue ir_apply_rule(IrBuilder *b, unsigned rule, const IrMatch *match)
 {
     IrBuilderState *state = b->state;
-    IrMatch match;
-    unsigned rule = state->rewrite_depth < DEEPEST_REWRITE ? ir_match_rule(&b->program, b->program.count, &match) : 0;
-    if (!rule)
+    if (state->rewrite_depth == DEEPEST_REWRITE)
         return IR_NONE;
     state->rewrite_depth++;
-    IrValue result = replace(b, rule, &match);
+    IrValue result = replace(b, rule, match);
     state->rewrite_depth--;
     state->last_rule = rule;
     return result;

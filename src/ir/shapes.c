@@ -36,16 +36,13 @@ static IrValue extract_from_vec(IrBuilder *b, IrNode vec, unsigned first, unsign
 IrValue ir_simplify_extract(IrBuilder *b, IrNode node)
 {
     IrNode whole = *ir_node(b, node.arg[0]);
-    if ((uint64_t)node.imm + ir_dwords(node.type) > ir_dwords(whole.type))
-        ir_refuse_operands(b, "extract");
     if (node.type == whole.type)
         return node.arg[0];
     switch (whole.op) {
     case IR_CONST: return ir_const(b, IR_B32, whole.arg[node.imm]);
     case IR_UNDEF: return ir_undef(b, node.type);
     case IR_EXTRACT: return ir_extract(b, node.type, whole.arg[0], whole.imm + node.imm);
-    case IR_VEC: return extract_from_vec(b, whole, node.imm, node.imm + ir_dwords(node.type));
-    default: return IR_NONE;
+    default: return extract_from_vec(b, whole, node.imm, node.imm + ir_dwords(node.type));
     }
 }
 

@@ -5,11 +5,13 @@
 #pragma once
 
 #include "ir/builder.h"
+#include "ir/rules.h"
 #include "ir/scopes.h"
 
 typedef struct IrOrigin {
     IrSegmentId segment;
-    uint32_t known; /* of a b1: twice the segment from which on it is known, plus its value there; or 0 */
+    IrValue first_user; /* see numbering.h */
+    uint32_t known;     /* of a b1: twice the segment from which on it is known, plus its value there; or 0 */
 } IrOrigin;
 
 typedef struct IrVariableState {
@@ -47,9 +49,8 @@ typedef struct IrPendingSelect {
 } IrPendingSelect;
 
 typedef struct IrBuilderState {
-    /* Value numbering: an open-addressed table of node indices, each under the top bits of its hash. */
-    uint32_t *table;
-    uint32_t table_mask, table_room;
+    uint32_t *table; /* see numbering.h */
+    uint32_t table_shift, table_room;
     IrOrigin *origins; /* one a node */
     IrScopes scopes;
     uint32_t placed; /* nodes that belong to a region: all but constants, undefs and nops */
@@ -83,11 +84,14 @@ static inline bool ir_is_divergent(const IrBuilder *b, IrValue value)
     return ir_node(b, value)->flags & IR_DIVERGENT;
 }
 
-/* ---- builder.c ---- */
+/* ---- checks.c ---- */
 
 /* Fails unless the value has one of `types` and dominates this point. */
 void ir_require(const IrBuilder *b, IrValue value, uint32_t types, const char *user);
 _Noreturn void ir_refuse_operands(const IrBuilder *b, const char *user);
+
+/* ---- builder.c ---- */
+
 /* Adds the node just as it is. */
 IrValue ir_append(IrBuilder *b, IrNode node);
 /* A vec or phi of the operands from `first` to the end of program.lists, or an equal one. */
@@ -102,13 +106,19 @@ IrValue ir_split_reduction(IrBuilder *b, IrNode node);
 
 /* ---- shapes.c ---- */
 
-/* What stands for a drafted extract, or IR_NONE. */
+static inline bool ir_extract_is_simpler(const IrNode *extract, const IrNode *whole)
+{
+    return extract->type == whole->type || whole->op == IR_CONST || whole->op == IR_UNDEF || whole->op == IR_VEC ||
+           whole->op == IR_EXTRACT;
+}
+
+/* What stands for such an extract. */
 IrValue ir_simplify_extract(IrBuilder *b, IrNode node);
 
 /* ---- rewrite.c ---- */
 
-/* What the first rule that applies makes of the draft, or IR_NONE with the draft untouched. */
-IrValue ir_rewrite_draft(IrBuilder *b);
+/* What a rule makes of the draft that it matched. IR_NONE, with the draft untouched, if rules have nested too deep. */
+IrValue ir_apply_rule(IrBuilder *b, unsigned rule, const IrMatch *match);
 
 /* ---- lanes.c ---- */
 

@@ -169,28 +169,29 @@ static IrValue replay_vec(Replay *r, const IrNode *vec)
     return ir_vec(&r->b, parts, operands.count);
 }
 
-static void replay_operation(Replay *r, IrValue at, IrNode node)
+static void replay_operation(Replay *r, IrValue at, const IrNode *node)
 {
-    for (unsigned i = 0; i < ir_op_info[node.op].operands; i++)
-        node.arg[i] = replay_value(r, node.arg[i]);
-    IrValue first_new = r->b.program.count, value = ir_emit(&r->b, node);
+    IrValue x = node->arg[0] ? replay_value(r, node->arg[0]) : IR_NONE;
+    IrValue y = node->arg[1] ? replay_value(r, node->arg[1]) : IR_NONE;
+    IrValue z = node->arg[2] ? replay_value(r, node->arg[2]) : IR_NONE;
+    IrValue first_new = r->b.program.count, value = ir_emit_like(&r->b, node, x, y, z);
     /* The bound of a remainder was known when it was built, and cannot be derived from its operands. */
-    if (node.op == IR_ISUB && node.type == IR_B32 && value >= first_new && !ir_is_const(&r->b, value))
+    if (node->op == IR_ISUB && node->type == IR_B32 && value >= first_new && !ir_is_const(&r->b, value))
         ir_assume(&r->b, value, r->from->facts[at]);
     replay_define(r, at, value);
 }
 
 IrValue replay_plainly(Replay *r, IrValue at)
 {
-    IrNode node = r->nodes[at];
+    const IrNode *node = &r->nodes[at];
     if (r->from->locations)
         r->b.location = r->from->locations[at];
-    switch (node.op) {
+    switch (node->op) {
     case IR_IF: return replay_if(r, at);
     case IR_BLOCK: return replay_block(r, at);
     case IR_BREAK: return replay_break(r, at);
     case IR_LOOP: return replay_loop(r, at);
-    case IR_VEC: replay_define(r, at, replay_vec(r, &node)); break;
+    case IR_VEC: replay_define(r, at, replay_vec(r, node)); break;
     case IR_NOP:
     case IR_CONST:
     case IR_UNDEF:
