@@ -50,7 +50,7 @@
 #define RDNA4                                                                                                  \
     .family = "RDNA4", .generation = GFX12,                                                                    \
     .features = SINCE_RDNA3 | SINCE_RDNA35 | HAS(COMPACT_MATRICES) | HAS(GROUP_ID_IN_TTMP) |                   \
-                HAS(DUAL_SHARED_SOURCES) |                                                                     \
+                HAS(DUAL_FREE_MOVES) |                                                                         \
                 HAS(WAVE64_BPERMUTE) | HAS(SPLIT_COUNTERS) | HAS(SPLIT_BARRIER) | HAS(CACHE_SCOPES),           \
     .hazards = HAZARDS_SINCE_RDNA3 | HAZARD_SGPR_READ | HAZARD_GETPC_ZERO_EXTENDS,                             \
     .max_clause = 32, .image_address_slots = 5, .sample_address_slots = 4,                                     \

@@ -15,7 +15,7 @@ typedef enum Feature {
     FEATURE_VOP3_DPP,            /* DPP works on long VALU forms too */
     FEATURE_DPP_SCALAR_SRC1,     /* ... whose second source may be scalar */
     FEATURE_DUAL_ISSUE,          /* VOPD, in wave32 */
-    FEATURE_DUAL_SHARED_SOURCES, /* ... whose halves may read the same VGPR, and two moves any */
+    FEATURE_DUAL_FREE_MOVES,     /* ... in which two moves may read the same bank */
     FEATURE_DELAY_ALU,           /* s_delay_alu */
     FEATURE_SCALAR_FLOAT,        /* s_add_f32 and its kin */
     FEATURE_WMMA,                /* matrix instructions */

@@ -59,10 +59,7 @@
     v_cndmask_b32_e32 v10, s0, v0, vcc_lo
     v_mov_b32_e32 v11, s1
 
-== RDNA4 lets both halves read one VGPR: gfx1201 reorder
--   v_mul_f32_e32 v10, s0, v1
--   v_mul_f32_e32 v11, s1, v1
-+   v_dual_mul_f32 v10, s0, v1 :: v_dual_mul_f32 v11, s1, v1
+== on RDNA4 two moves may read one bank: gfx1201 reorder
 -   v_mov_b32_e32 v12, v0
 -   v_mov_b32_e32 v13, v4
 +   v_dual_mov_b32 v12, v0 :: v_dual_mov_b32 v13, v4
