@@ -99,9 +99,9 @@ static uint32_t *spill_costs(const MProgram *program, const Webs *webs)
         uint32_t weight = 1u << 3 * MIN(block->loop_depth, 3);
         for (uint32_t i = block->first; i < block->first + block->count; i++) {
             FOR_DEFS(reg, &program->insts.items[i])
-            costs[webs->leaders[reg]] += weight;
+                costs[webs->leaders[reg]] += weight;
             FOR_USES(reg, &program->insts.items[i])
-            costs[webs->leaders[reg]] += weight;
+                costs[webs->leaders[reg]] += weight;
         }
     }
     return costs;

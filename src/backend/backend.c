@@ -70,7 +70,8 @@ static Allocation fit_registers(MProgram *program, const BackendOptions *options
     Liveness liveness = find_liveness(program);
     Allocation allocation = {0};
     if (!options->schedule)
-        return allocate_registers(program, &liveness, limit, &allocation) ? allocation : allocate_with_spills(program, limit);
+        return allocate_registers(program, &liveness, limit, &allocation) ? allocation
+                                                                          : allocate_with_spills(program, limit);
 
     Pressure pressure = measure_pressure(program, &liveness);
     int32_t vgprs = free_vgprs(program, 1, limit);
@@ -106,7 +107,8 @@ Allocated backend_run(const IrProgram *ir, const BackendOptions *options, ws_sta
         check_allocation(&program, &allocation);
     Allocated result = {finish_program(&program, &allocation), program.launch};
 
-    int32_t launch_vgprs = target_has(options->target, FEATURE_PACKED_LOCAL_ID) ? 1 : program.launch.last_local_axis + 1;
+    int32_t launch_vgprs =
+        target_has(options->target, FEATURE_PACKED_LOCAL_ID) ? 1 : program.launch.last_local_axis + 1;
     statistics->vgprs = (uint32_t)MAX(allocation.used.regs[BANK_VECTOR], launch_vgprs);
     statistics->sgprs = (uint32_t)MAX(allocation.used.regs[BANK_SCALAR],
                                       launch_sgprs(options->target, ir->shader->wave_size, program.launch).count);

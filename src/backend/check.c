@@ -14,7 +14,10 @@ typedef struct Checker {
     const Reg *physical;
     Bank bank;
     Predecessors predecessors;
-    uint32_t *first_def;  /* by register: its block */
+    VECTOR(uint32_t) scalars; /* in the order of their first definitions */
+    uint32_t *defined_before; /* by block: how many of those */
+    uint32_t *last_use;       /* by register: its block */
+    VECTOR(uint32_t) candidates;
     uint32_t *votes;      /* by register */
     uint32_t *held_since; /* by register: the physical register's version that equals it */
     uint32_t versions[REG_COUNT], clock;
@@ -45,29 +48,37 @@ static void hold(Checker *c, uint32_t reg)
     VECTOR_PUSH(c->program->arena, c->seen, reg);
 }
 
+static void vote(Checker *c, uint32_t reg)
+{
+    if (!c->votes[reg]++)
+        VECTOR_PUSH(c->program->arena, c->candidates, reg);
+}
+
 static void enter(Checker *c, uint32_t block)
 {
-    const uint32_t *first = &c->predecessors.blocks[c->predecessors.starts[block]];
-    const uint32_t *end = &c->predecessors.blocks[c->predecessors.starts[block + 1]];
+    uint32_t voters = 0;
+    c->candidates.count = c->seen.count = 0;
+    for (uint32_t i = c->predecessors.starts[block]; i < c->predecessors.starts[block + 1]; i++) {
+        uint32_t from = c->predecessors.blocks[i];
+        const Names *names = &c->at_end[from];
+        if (!names->regs)
+            continue;
+        voters++;
+        for (uint32_t n = 0; n < names->count; n++)
+            vote(c, names->regs[n]);
+        /* The wave jumps over a scalar's definition only when no lane will need it, so any value will do. */
+        for (uint32_t n = c->defined_before[from + 1]; c->bank == BANK_SCALAR && n < c->defined_before[block]; n++)
+            if (c->last_use[c->scalars.items[n]] >= block)
+                vote(c, c->scalars.items[n]);
+    }
     c->clock++;
     for (unsigned reg = 0; reg < REG_COUNT; reg++)
         c->versions[reg] = c->clock;
-    c->seen.count = 0;
-    for (const uint32_t *from = first; from < end; from++)
-        for (uint32_t i = 0; i < c->at_end[*from].count; i++)
-            c->votes[c->at_end[*from].regs[i]]++;
-    for (const uint32_t *from = first; from < end; from++) {
-        for (uint32_t i = 0; i < c->at_end[*from].count; i++) {
-            uint32_t reg = c->at_end[*from].regs[i], voters = 0;
-            if (!c->votes[reg])
-                continue;
-            /* The wave may jump over a scalar's definition when no lane needs it; a lane cannot. */
-            for (const uint32_t *other = first; other < end; other++)
-                voters += c->at_end[*other].regs && (*other >= c->first_def[reg] || c->bank == BANK_VECTOR);
-            if (c->votes[reg] == voters && c->first_def[reg] < block)
-                hold(c, reg);
-            c->votes[reg] = 0;
-        }
+    for (uint32_t n = 0; n < c->candidates.count; n++) {
+        uint32_t reg = c->candidates.items[n];
+        if (c->votes[reg] == voters)
+            hold(c, reg);
+        c->votes[reg] = 0;
     }
 }
 
@@ -75,12 +86,11 @@ static void run(Checker *c, uint32_t index)
 {
     const MInst *inst = &c->program->insts.items[index];
     FOR_USES(reg, inst)
-    if (is_tracked(c, reg) && !is_held(c, reg))
-        fail(c, "has been lost", reg, index);
+        if (is_tracked(c, reg) && !is_held(c, reg))
+            fail(c, "has been lost", reg, index);
     bool moves_nothing = inst->op == P_COPY && operand_is_virtual(inst->src[0]) && operand_is_virtual(inst->dst[0]) &&
                          c->physical[operand_reg(inst->src[0])] == c->physical[operand_reg(inst->dst[0])];
-    FOR_DEFS(reg, inst)
-    {
+    FOR_DEFS(reg, inst) {
         if (!moves_nothing)
             c->versions[c->physical[reg]] = ++c->clock;
         if (is_tracked(c, reg))
@@ -126,8 +136,8 @@ static void check_operand(const Checker *c, Operand x, uint32_t index, const All
     if (c->program->insts.items[index].op != P_COPY && place % tuple_alignment(bank, operand_dwords(x)))
         fail(c, "is misaligned", first, index);
     FOR_VREGS(reg, x)
-    if (c->physical[reg] != place + reg - first)
-        fail(c, "is apart from its tuple", reg, index);
+        if (c->physical[reg] != place + reg - first)
+            fail(c, "is apart from its tuple", reg, index);
 }
 
 /* Nothing else may touch a reserved register's place while it is reserved. */
@@ -139,8 +149,8 @@ static void check_reservation(const Checker *c, Reservation reservation)
     for (uint32_t i = program->blocks.items[reservation.first_block].first; i < last->first + last->count; i++) {
         const MInst *inst = &program->insts.items[i];
         FOR_DEFS(reg, inst)
-        if (reg - first >= dwords && (uint32_t)(c->physical[reg] - c->physical[first]) < dwords)
-            fail(c, "is in a reserved register", reg, i);
+            if (reg - first >= dwords && (uint32_t)(c->physical[reg] - c->physical[first]) < dwords)
+                fail(c, "is in a reserved register", reg, i);
     }
 }
 
@@ -150,19 +160,28 @@ void check_allocation(const MProgram *program, const Allocation *allocation)
     uint32_t blocks = program->blocks.count, regs = program->vregs.count;
     Checker c = {.program = program,
                  .physical = allocation->physical,
-                 .first_def = ARENA_ZEROED(arena, uint32_t, regs),
+                 .defined_before = ARENA_ARRAY(arena, uint32_t, blocks + 1),
+                 .last_use = ARENA_ZEROED(arena, uint32_t, regs),
                  .votes = ARENA_ZEROED(arena, uint32_t, regs),
                  .held_since = ARENA_ZEROED(arena, uint32_t, regs)};
-    for (uint32_t index = blocks; index-- > 0;) {
+    uint64_t *defined = ARENA_ZEROED(arena, uint64_t, BITSET_WORDS(regs));
+    for (uint32_t index = 0; index < blocks; index++) {
+        c.defined_before[index] = c.scalars.count;
         const MBlock *block = &program->blocks.items[index];
         for (uint32_t i = block->first; i < block->first + block->count; i++) {
             const MInst *inst = &program->insts.items[i];
             for (unsigned slot = 0; slot < MIR_DSTS + MIR_SRCS; slot++)
                 check_operand(&c, slot < MIR_DSTS ? inst->dst[slot] : inst->src[slot - MIR_DSTS], i, allocation);
-            FOR_DEFS(reg, inst)
-            c.first_def[reg] = index;
+            FOR_USES(reg, inst)
+                c.last_use[reg] = index;
+            FOR_DEFS(reg, inst) {
+                if (!bitset_has(defined, reg) && program->vregs.items[reg].bank == BANK_SCALAR)
+                    VECTOR_PUSH(arena, c.scalars, reg);
+                bitset_add(defined, reg);
+            }
         }
     }
+    c.defined_before[blocks] = c.scalars.count;
     for (uint32_t i = 0; i < program->reservations.count; i++)
         check_reservation(&c, program->reservations.items[i]);
 

@@ -16,7 +16,7 @@ static void count_reads(Sweep *sweep, const MInst *inst, uint32_t step)
     for (unsigned slot = 0; slot < MIR_SRCS; slot++)
         if (inst->src[slot] != inst->dst[0])
             FOR_VREGS(reg, inst->src[slot])
-    sweep->readers[reg] += step;
+                sweep->readers[reg] += step;
 }
 
 static bool only_computes(const MInst *inst)
@@ -30,8 +30,8 @@ static bool only_computes(const MInst *inst)
 static bool is_needed(const Sweep *sweep, const MInst *inst)
 {
     FOR_DEFS(reg, inst)
-    if (sweep->readers[reg])
-        return true;
+        if (sweep->readers[reg])
+            return true;
     return !only_computes(inst) || operand_reg(inst->dst[0]) == REG_M0 || (sweep->exec_live && mir_writes_exec(inst)) ||
            (sweep->scc_live && (op_infos[inst->op].flags & OP_WRITES_SCC));
 }
@@ -48,8 +48,7 @@ static void keep(Sweep *sweep, const MInst *inst)
     uint32_t flags = op_infos[inst->op].flags;
     sweep->scc_live = (flags & OP_READS_SCC) || (sweep->scc_live && !(flags & OP_WRITES_SCC));
     sweep->exec_live = reads_exec(sweep->program, inst) || (sweep->exec_live && !mir_writes_exec(inst));
-    FOR_DEFS(reg, inst)
-    {
+    FOR_DEFS(reg, inst) {
         VReg *vreg = &sweep->program->vregs.items[reg];
         vreg->flags |= vreg->flags & VREG_DEFINED ? VREG_REDEFINED : VREG_DEFINED;
     }

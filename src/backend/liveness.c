@@ -34,15 +34,13 @@ static void note_block(Tracer *tracer, Trace *traces, const MProgram *program, u
     const MInst *inst = &program->insts.items[program->blocks.items[block].first];
     uint32_t number = block + 1;
     for (const MInst *end = inst + program->blocks.items[block].count; inst < end; inst++) {
-        FOR_USES(reg, inst)
-        {
+        FOR_USES(reg, inst) {
             Trace *trace = &traces[reg];
             if (trace->last_def != number && trace->last_use != number)
                 push(tracer, &trace->uses, block);
             trace->last_use = number;
         }
-        FOR_DEFS(reg, inst)
-        {
+        FOR_DEFS(reg, inst) {
             Trace *trace = &traces[reg];
             if (!trace->first_def)
                 trace->first_def = number;
@@ -140,24 +138,21 @@ Pressure measure_pressure(const MProgram *program, const Liveness *liveness)
             continue;
         uint32_t live = index + 1;
         Demand now = {{[BANK_VECTOR] = reserved[index]}};
-        FOR_LIVE_OUT(reg, liveness, index)
-        {
+        FOR_LIVE_OUT(reg, liveness, index) {
             live_in_block[reg] = live;
             now.regs[vregs[reg].bank]++;
         }
         for (uint32_t i = block->first + block->count; i-- > block->first;) {
             const MInst *inst = &program->insts.items[i];
             Demand after = now;
-            FOR_DEFS(reg, inst)
-            {
+            FOR_DEFS(reg, inst) {
                 if (live_in_block[reg] == live)
                     now.regs[vregs[reg].bank]--;
                 else
                     after.regs[vregs[reg].bank] += !(vregs[reg].flags & VREG_RESERVED);
                 live_in_block[reg] = 0;
             }
-            FOR_USES(reg, inst)
-            {
+            FOR_USES(reg, inst) {
                 if (live_in_block[reg] != live && !(vregs[reg].flags & VREG_RESERVED)) {
                     live_in_block[reg] = live;
                     now.regs[vregs[reg].bank]++;

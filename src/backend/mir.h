@@ -46,10 +46,10 @@ static inline Operand operand_part(Operand x, unsigned first, unsigned dwords)
          name < name##_end; name++)
 #define FOR_DEFS(name, inst)                            \
     for (unsigned slot_ = 0; slot_ < MIR_DSTS; slot_++) \
-    FOR_VREGS(name, (inst)->dst[slot_])
+        FOR_VREGS(name, (inst)->dst[slot_])
 #define FOR_USES(name, inst)                            \
     for (unsigned slot_ = 0; slot_ < MIR_SRCS; slot_++) \
-    FOR_VREGS(name, (inst)->src[slot_])
+        FOR_VREGS(name, (inst)->src[slot_])
 
 enum {
     MIR_DSTS = 2,

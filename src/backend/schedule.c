@@ -57,8 +57,8 @@ static bool is_movable(const Scheduler *s, const MInst *inst, bool scc_live_out)
         (scc_live_out && (info->flags & OP_WRITES_SCC)))
         return false;
     FOR_DEFS(reg, inst)
-    if (s->program->vregs.items[reg].flags & (VREG_REDEFINED | VREG_RESERVED))
-        return false;
+        if (s->program->vregs.items[reg].flags & (VREG_REDEFINED | VREG_RESERVED))
+            return false;
     return true;
 }
 
@@ -92,9 +92,9 @@ static bool survey(Scheduler *s, const MBlock *block)
         else if ((info->flags & (OP_STORE | OP_ATOMIC)) || (inst->flags & MINST_ORDERED))
             after_write[info->op_class == CLASS_LDS ? LDS_LOAD : VECTOR_LOAD] = i + 1;
         FOR_USES(reg, inst)
-        s->readers_left[reg]++;
+            s->readers_left[reg]++;
         FOR_DEFS(reg, inst)
-        s->definer[reg] = i + 1;
+            s->definer[reg] = i + 1;
     }
     return true;
 }
@@ -113,8 +113,7 @@ static bool gather(Scheduler *s, uint32_t index, LoadKind kind, unsigned depth)
     if (!entry->movable || entry->floor > s->cursor || depth == SLICE_LIMIT)
         return false;
     entry->visit = s->visit;
-    FOR_USES(reg, &s->insts[index])
-    {
+    FOR_USES(reg, &s->insts[index]) {
         const Entry *needed = definition(s, reg);
         if (!needed || needed->visit == s->visit)
             continue;
@@ -139,7 +138,7 @@ static void place(Scheduler *s, uint32_t index)
 static void count_reads(Scheduler *s, uint32_t index, uint32_t step)
 {
     FOR_USES(reg, &s->insts[index])
-    s->readers_left[reg] += step;
+        s->readers_left[reg] += step;
 }
 
 /* How demand changes between the cursor and an instruction, if that is placed now. Takes its reads. */
@@ -148,9 +147,9 @@ static Demand take_reads(Scheduler *s, uint32_t index)
     const VReg *vregs = s->program->vregs.items;
     Demand change = {{0}};
     FOR_DEFS(reg, &s->insts[index])
-    change.regs[vregs[reg].bank]++;
+        change.regs[vregs[reg].bank]++;
     FOR_USES(reg, &s->insts[index])
-    change.regs[vregs[reg].bank] -= --s->readers_left[reg] == 0;
+        change.regs[vregs[reg].bank] -= --s->readers_left[reg] == 0;
     return change;
 }
 
@@ -227,8 +226,7 @@ static void pull_loads(Scheduler *s)
 /* Whether the instruction is the first to read some load. */
 static bool may_wait(const Scheduler *s, const MInst *inst)
 {
-    FOR_USES(reg, inst)
-    {
+    FOR_USES(reg, inst) {
         const Entry *source = definition(s, reg);
         if (source && source->kind && source->placed && !source->read)
             return true;
@@ -238,8 +236,7 @@ static bool may_wait(const Scheduler *s, const MInst *inst)
 
 static void note_wait(Scheduler *s, const MInst *inst)
 {
-    FOR_USES(reg, inst)
-    {
+    FOR_USES(reg, inst) {
         Entry *source = definition(s, reg);
         if (source && source->kind && source->placed) {
             source->read = true;
@@ -251,15 +248,19 @@ static void note_wait(Scheduler *s, const MInst *inst)
 
 static void schedule_block(Scheduler *s, const MBlock *block)
 {
+    bool wanted = false;
     for (s->cursor = block->first; s->cursor < block->first + block->count; s->cursor++) {
         const MInst *inst = &s->insts[s->cursor];
         Entry *entry = &s->entries[s->cursor];
         if (entry->placed)
             continue;
         bool waits = may_wait(s, inst);
-        if (!entry->scc_live_in && (waits || (inst->op != P_DEFINE && s->cursor == entry->floor))) {
+        wanted |= waits || s->cursor == entry->floor;
+        /* A load goes before those that are pulled, as their results come back in order. */
+        if (wanted && !entry->scc_live_in && !entry->kind && inst->op != P_DEFINE) {
             entry->movable = false;
             pull_loads(s);
+            wanted = false;
         }
         if (waits)
             note_wait(s, inst);
@@ -290,10 +291,10 @@ MInst *schedule_loads(const MProgram *program, const Liveness *liveness, const P
             continue;
         }
         FOR_LIVE_OUT(reg, liveness, index)
-        s.readers_left[reg]++;
+            s.readers_left[reg]++;
         schedule_block(&s, block);
         FOR_LIVE_OUT(reg, liveness, index)
-        s.readers_left[reg]--;
+            s.readers_left[reg]--;
     }
     return result;
 }

@@ -39,8 +39,7 @@ static void add_definitions(RangeBuilder *b, uint32_t index, uint32_t block, uin
     const MInst *inst = &b->program->insts.items[index];
     for (unsigned slot = 0; slot < MIR_DSTS && inst->dst[slot]; slot++) {
         uint32_t position = 2 * index + !writes_early(b->program, inst, slot);
-        FOR_VREGS(reg, inst->dst[slot])
-        {
+        FOR_VREGS(reg, inst->dst[slot]) {
             Segment *segment = first_segment(b, reg);
             if (segment->start > 2 * index)
                 segment = add_segment(b, reg, position, 2 * index + 2);
@@ -59,8 +58,7 @@ static void add_block(RangeBuilder *b, const Liveness *liveness, uint32_t index)
 {
     const MBlock *block = &b->program->blocks.items[index];
     uint32_t start = 2 * block->first, end = start + 2 * block->count;
-    FOR_LIVE_OUT(reg, liveness, index)
-    {
+    FOR_LIVE_OUT(reg, liveness, index) {
         if (first_segment(b, reg)->start == end && !first_segment(b, reg)->copy_of)
             first_segment(b, reg)->start = start;
         else
@@ -70,8 +68,8 @@ static void add_block(RangeBuilder *b, const Liveness *liveness, uint32_t index)
         const MInst *inst = &b->program->insts.items[i];
         add_definitions(b, i, index, end);
         FOR_USES(reg, inst)
-        if (first_segment(b, reg)->start > 2 * i)
-            add_segment(b, reg, start, 2 * i + 1);
+            if (first_segment(b, reg)->start > 2 * i)
+                add_segment(b, reg, start, 2 * i + 1);
         if (inst->op == P_COPY && operand_is_virtual(inst->src[0]) && operand_is_virtual(inst->dst[0]))
             *VECTOR_APPEND(b->program->arena, b->copies) = i;
         else if ((inst->op == V_FMA_F32 || inst->op == V_FMA_F16) && operand_is_virtual(inst->src[2]))
@@ -85,8 +83,7 @@ static void add_reservations(RangeBuilder *b)
     for (uint32_t i = 0; i < program->reservations.count; i++) {
         Reservation reservation = program->reservations.items[i];
         const MBlock *last = &program->blocks.items[reservation.last_block];
-        FOR_VREGS(reg, reservation.regs)
-        {
+        FOR_VREGS(reg, reservation.regs) {
             b->webs.ranges[reg] = 0;
             add_segment(b, reg, 2 * program->blocks.items[reservation.first_block].first,
                         2 * (last->first + last->count));

@@ -9,6 +9,12 @@
 #include "ir/text.h"
 #include "ir/validate.h"
 
+/* One of the two is set. */
+typedef struct Runner {
+    TextCaseTransform *transform;
+    TextCasePrinter *print;
+} Runner;
+
 static char *copy_of(Arena *arena, const char *start, const char *end)
 {
     return memcpy(ARENA_ZEROED(arena, char, end - start + 1), start, (size_t)(end - start));
@@ -41,7 +47,7 @@ static const char *find_or_end(const char *text, const char *wanted)
     return found ? found : text + strlen(text);
 }
 
-static void run_case(Arena *work, const char *input, const char *argument, TextCaseTransform *transform, Text *result)
+static void run_case(Arena *work, const char *input, const char *argument, Runner runner, Text *result)
 {
     arena_reset(work);
     if (setjmp(work->on_failure)) {
@@ -50,7 +56,11 @@ static void run_case(Arena *work, const char *input, const char *argument, TextC
     }
     IrProgram program = ir_parse(work, input, strlen(input));
     ir_validate(&program, WS_ERROR_INVALID, "input");
-    program = transform(program, argument);
+    if (runner.print) {
+        runner.print(program, argument, result);
+        return;
+    }
+    program = runner.transform(program, argument);
     ir_validate(&program, WS_ERROR_INTERNAL, "result");
     ir_print_code(&program, result);
 }
@@ -61,7 +71,7 @@ static unsigned save(const char *path, const char *text)
     return !file || (fprintf(file, "%s\n", text) < 0) | (fclose(file) != 0);
 }
 
-static unsigned run_file(Arena *arena, Arena *work, const char *path, TextCaseTransform *transform)
+static unsigned run_file(Arena *arena, Arena *work, const char *path, Runner runner)
 {
     const char *text = read_lines(arena, path), *next = find_or_end(text, "\n== ");
     if (!*next) {
@@ -82,7 +92,7 @@ static unsigned run_file(Arena *arena, Arena *work, const char *path, TextCaseTr
 
         Text result = {.arena = arena};
         run_case(work, copy_of(arena, input + (*input != 0), MAX(divider, input + (*input != 0))),
-                 bar ? trimmed(bar + 1) : "", transform, &result);
+                 bar ? trimmed(bar + 1) : "", runner, &result);
         const char *actual = trimmed(result.chars);
         text_printf(&updated, "\n%s\n--\n%s%s", trimmed(copy_of(arena, title, divider)), actual, *actual ? "\n" : "");
         if (!update && (!*divider || strcmp(actual, expected) != 0)) {
@@ -93,17 +103,17 @@ static unsigned run_file(Arena *arena, Arena *work, const char *path, TextCaseTr
     return update ? save(path, trimmed(updated.chars)) : failures;
 }
 
-static unsigned run_files(Arena *arena, Arena *work, const glob_t *paths, TextCaseTransform *transform)
+static unsigned run_files(Arena *arena, Arena *work, const glob_t *paths, Runner runner)
 {
     if (setjmp(arena->on_failure))
         abort();
     unsigned failures = 0;
     for (size_t i = 0; i < paths->gl_pathc; i++)
-        failures += run_file(arena, work, paths->gl_pathv[i], transform);
+        failures += run_file(arena, work, paths->gl_pathv[i], runner);
     return failures;
 }
 
-unsigned run_text_cases(const char *pattern, TextCaseTransform *transform)
+static unsigned run_pattern(const char *pattern, Runner runner)
 {
     glob_t paths;
     if (glob(pattern, GLOB_NOCHECK, NULL, &paths))
@@ -111,9 +121,19 @@ unsigned run_text_cases(const char *pattern, TextCaseTransform *transform)
     Arena arena, work;
     arena_init(&arena, NULL);
     arena_init(&work, NULL);
-    unsigned failures = run_files(&arena, &work, &paths, transform);
+    unsigned failures = run_files(&arena, &work, &paths, runner);
     arena_destroy(&work);
     arena_destroy(&arena);
     globfree(&paths);
     return failures;
+}
+
+unsigned run_text_cases(const char *pattern, TextCaseTransform *transform)
+{
+    return run_pattern(pattern, (Runner){.transform = transform});
+}
+
+unsigned run_printed_cases(const char *pattern, TextCasePrinter *print)
+{
+    return run_pattern(pattern, (Runner){.print = print});
 }

@@ -116,8 +116,7 @@ static Operand new_phi_regs(Selector *s, IrValue phi)
 
 static void declare_phis(Selector *s, const Region *region)
 {
-    FOR_PHIS(phi, s, region)
-    {
+    FOR_PHIS(phi, s, region) {
         const IrNode *node = node_of(s, phi);
         s->nodes[phi].source = in(new_phi_regs(s, phi));
         if (node->type != IR_B1)
@@ -168,8 +167,7 @@ static void copy_mask(Selector *s, Operand phi, IrValue value, MaskKind kind)
 static void emit_edge(Selector *s, const Region *region, uint32_t edge, EdgeLanes lanes)
 {
     bool loop = node_of(s, region->opener)->op == IR_LOOP;
-    FOR_PHIS(phi, s, region)
-    {
+    FOR_PHIS(phi, s, region) {
         const Selected *selected = &s->nodes[phi];
         IrValue value = ir_operands(s->ir, node_of(s, phi)).items[edge];
         Operand regs = loop ? selected->carried : selected->source.reg;
@@ -327,14 +325,14 @@ void select_loop(Selector *s, const IrNode *node)
     (void)node;
     Region *region = open_region(s, s->current, false);
     FOR_PHIS(phi, s, region)
-    s->nodes[phi].carried = new_phi_regs(s, phi);
+        s->nodes[phi].carried = new_phi_regs(s, phi);
     emit_edge(s, region, 0, all_active);
     s->loop_depth++;
     begin_block(s, region->next, true);
     if (region->escapes)
         exec_changed(s);
     FOR_PHIS(phi, s, region)
-    emit_copy(s, s->nodes[phi].source.reg, in(s->nodes[phi].carried));
+        emit_copy(s, s->nodes[phi].source.reg, in(s->nodes[phi].carried));
 }
 
 void select_break(Selector *s, const IrNode *node)

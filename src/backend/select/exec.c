@@ -57,7 +57,8 @@ static void narrow_by(Selector *s, IrValue condition, bool wanted, unsigned dept
     else if (exec_is_full(s))
         emit_mask_op(s, wanted ? S_MOV_B32 : S_NOT_B32, exec_operand(s), mask, NO_SOURCE);
     else if (!fuse_with_save(s, mask, wanted))
-        emit_mask_op(s, wanted ? S_AND_B32 : S_AND_NOT1_B32, exec_operand(s), s->exec.reg ? s->exec : in(exec_operand(s)), mask);
+        emit_mask_op(s, wanted ? S_AND_B32 : S_AND_NOT1_B32, exec_operand(s),
+                     s->exec.reg ? s->exec : in(exec_operand(s)), mask);
     exec_changed(s);
 }
 

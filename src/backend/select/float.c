@@ -227,7 +227,7 @@ void select_float(Selector *s, const IrNode *node)
             op = V_SUB_F32;
             b.neg = false;
         }
-        if (node->op == IR_FSAT && a.dpp)
+        if (node->op == IR_FSAT && a.swizzle)
             a = b = source_of(s, node->arg[0]);
         emit_valu2(s, op, dst, a, b)->mods.clamp = node->op == IR_FSAT;
     }

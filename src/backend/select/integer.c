@@ -224,8 +224,41 @@ void emit_add64(Selector *s, Operand dst, const Source a[2], const Source b[2], 
     emit_valu(s, subtract ? V_SUB_CO_CI_U32 : V_ADD_CO_CI_U32, high, a[1], b[1], in(carry))->dst[1] = unused;
 }
 
+/* The imul of `vec(imul(a, b), umul_hi(a, b))`, if nothing else needs either half. */
+static const IrNode *wide_product(const Selector *s, const IrNode *node)
+{
+    if (node->op != IR_VEC || node->type != IR_B64 || node->arg[1] != 2)
+        return NULL;
+    const IrValue *halves = ir_operands(s->ir, node).items;
+    const IrNode *low = fusable(s, halves[0], IR_IMUL), *high = fusable(s, halves[1], IR_UMUL_HI);
+    return low && high && low->arg[0] == high->arg[0] && low->arg[1] == high->arg[1] ? low : NULL;
+}
+
+static void emit_wide_product(Selector *s, Operand dst, const IrNode *product, Source addend)
+{
+    Source a = source_of(s, product->arg[0]), b = source_of(s, product->arg[1]);
+    emit_valu(s, V_MAD_U64_U32, dst, a, b, addend)->dst[1] = operand(REG_NULL, 1);
+}
+
+void select_vec(Selector *s, const IrNode *node)
+{
+    const IrNode *product = bank_of(s, s->current) == BANK_VECTOR ? wide_product(s, node) : NULL;
+    if (product)
+        emit_wide_product(s, define(s), product, constant(0));
+    else
+        define_as(s, (Source){.scattered = true});
+}
+
 static void select_wide(Selector *s, const IrNode *node, Operand dst)
 {
+    for (unsigned side = 0; side < 2 && node->op == IR_IADD && mir_is_vector(s->out, dst); side++) {
+        const IrNode *product =
+            fusable(s, node->arg[side], IR_VEC) ? wide_product(s, node_of(s, node->arg[side])) : NULL;
+        if (product) {
+            emit_wide_product(s, dst, product, source_of(s, node->arg[!side]));
+            return;
+        }
+    }
     if (node->op == IR_IADD || node->op == IR_ISUB) {
         Source a[2] = {dword_of(s, node->arg[0], 0), dword_of(s, node->arg[0], 1)};
         Source b[2] = {dword_of(s, node->arg[1], 0), dword_of(s, node->arg[1], 1)};

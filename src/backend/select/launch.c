@@ -19,7 +19,8 @@ static void set_up_scratch(Selector *s, Operand base, Operand wave_offset)
     emit_add64(s, address, (Source[2]){source_part(in(base), 0), source_part(in(base), 1)},
                (Source[2]){in(wave_offset), constant(0)}, false);
     for (int i = 0; i < 2; i++)
-        emit_salu(s, S_SETREG_B32, 0, source_part(in(address), i), NO_SOURCE)->imm = HWREG_ALL_BITS | (HWREG_FLAT_SCRATCH + i);
+        emit_salu(s, S_SETREG_B32, 0, source_part(in(address), i), NO_SOURCE)->imm =
+            HWREG_ALL_BITS | (HWREG_FLAT_SCRATCH + i);
 }
 
 static void define_scalars(Selector *s, LaunchUses *launch)

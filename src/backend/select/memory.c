@@ -96,8 +96,9 @@ static void address_global(Selector *s, const IrNode *node, MInst *access)
 }
 
 /* A buffer's descriptor is left to the caller. A scalar offset would not wrap as the source's arithmetic does. */
-static MInst addressed(Selector *s, const IrNode *node, Space space)
+MInst address_access(Selector *s, const IrNode *node)
 {
+    Space space = spaces[node->op];
     MInst access = {.imm = (int32_t)node->imm, .location = s->location};
     IrValue offset = node->arg[1];
     if (space == GLOBAL) {
@@ -120,48 +121,22 @@ static MInst addressed(Selector *s, const IrNode *node, Space space)
     return access;
 }
 
-static void emit_access(Selector *s, const MInst *access)
+void emit_access(Selector *s, const MInst *access)
 {
     *emit(s, OPCODE_NONE) = *access;
 }
 
-/* Moves two equal parts with one instruction, whose offsets count in parts. */
-static void emit_two_parts(Selector *s, MInst access, Operand regs, bool store)
+static void emit_dwords(Selector *s, const IrNode *node, MInst access, bool store)
 {
-    static const Opcode opcodes[2][2] = {{DS_LOAD_2ADDR_B32, DS_LOAD_2ADDR_B64},
-                                         {DS_STORE_2ADDR_B32, DS_STORE_2ADDR_B64}};
-    unsigned dwords = operand_dwords(regs) / 2;
-    uint32_t offset = (uint32_t)access.imm, unit = 4 * dwords;
-    if (offset % unit || offset / unit >= UINT8_MAX) {
-        Operand address = new_regs(s, BANK_VECTOR, 1);
-        emit_valu2(s, V_ADD_NC_U32, address, constant(offset), in(access.src[SRC_ADDRESS]));
-        access.src[SRC_ADDRESS] = address;
-        offset = 0;
+    Space space = spaces[node->op];
+    Operand regs = store ? value_in_bank(s, node->arg[2], BANK_VECTOR) : define(s);
+    if (space == SHARED) {
+        emit_shared_dwords(s, access, regs, ir_access_alignment(node), store);
+        return;
     }
-    access.op = (uint16_t)opcodes[store][dwords - 1];
-    access.imm = (int32_t)(offset / unit | (offset / unit + 1) << 8);
-    access.dst[0] = store ? 0 : regs;
-    access.src[SRC_DATA] = store ? operand_part(regs, 0, dwords) : 0;
-    access.src[SRC_DATA2] = store ? operand_part(regs, dwords, dwords) : 0;
+    access.op = (uint16_t)(store ? space_opcodes[space].store : space_opcodes[space].load)[operand_dwords(regs) - 1];
+    *(store ? &access.src[SRC_DATA] : &access.dst[0]) = regs;
     emit_access(s, &access);
-}
-
-/* LDS moves 8 bytes at once only from a multiple of 8, and more only from a multiple of 16. */
-static void emit_dwords(Selector *s, MInst access, Space space, Operand regs, uint32_t alignment, bool store)
-{
-    unsigned dwords = operand_dwords(regs);
-    if (space != SHARED || dwords == 1 || alignment >= (dwords == 2 ? 8 : 16)) {
-        access.op = (uint16_t)(store ? space_opcodes[space].store : space_opcodes[space].load)[dwords - 1];
-        *(store ? &access.src[SRC_DATA] : &access.dst[0]) = regs;
-        emit_access(s, &access);
-    } else if (dwords == 2 || (dwords == 4 && alignment == 8)) {
-        emit_two_parts(s, access, regs, store);
-    } else {
-        emit_dwords(s, access, space, operand_part(regs, 0, 2), alignment, store);
-        /* The address wraps at 16 bits no sooner than it leaves the 64 KiB that there are. */
-        access.imm = (access.imm + 8) & UINT16_MAX;
-        emit_dwords(s, access, space, operand_part(regs, 2, dwords - 2), MIN(alignment, 8), store);
-    }
 }
 
 /* The data of a narrow store, which may be read from a register's upper half. */
@@ -227,7 +202,9 @@ void select_access(Selector *s, const IrNode *node)
                          node->imm);
         return;
     }
-    MInst access = addressed(s, node, space);
+    if (space == SHARED && loads != stores && select_shared_pair(s, node))
+        return;
+    MInst access = address_access(s, node);
     Waterfall loop;
     bool divergent_descriptor = space == BUFFER && (node_of(s, node->arg[0])->flags & IR_DIVERGENT);
     if (divergent_descriptor)
@@ -240,8 +217,7 @@ void select_access(Selector *s, const IrNode *node)
     else if (ir_access_width(node) != IR_DWORDS)
         emit_narrow(s, node, access, space);
     else
-        emit_dwords(s, access, space, loads ? define(s) : value_in_bank(s, node->arg[2], BANK_VECTOR),
-                    ir_access_alignment(node), stores);
+        emit_dwords(s, node, access, stores);
     if (divergent_descriptor)
         end_waterfall(s, &loop);
 }

@@ -1,5 +1,6 @@
 /* Emits instructions, and brings their sources into forms that they can read. */
 #include "backend/select/select.h"
+#include "isa/encoding.h"
 
 /* A copy older than this many instructions is made again, rather than kept alive. */
 enum { COPY_LIFETIME = 48, SCALAR_SOURCES = 2 };
@@ -175,13 +176,12 @@ Source source_of(Selector *s, IrValue value)
 
 Source lane_source(Selector *s, IrValue value)
 {
-    const IrNode *node = node_of(s, value);
-    bool in_row = node->op == IR_QUAD_SWIZZLE || (node->op == IR_SHUFFLE_XOR && node->imm < 16);
-    if (!in_row || !absorbable(s, value, node->op) || s->nodes[value].epoch != s->epoch || !is_vector(s, s->nodes[node->arg[0]].source))
+    const Selected *selected = &s->nodes[value];
+    if (!selected->is_dpp_move || selected->epoch != s->epoch || !absorbable(s, value, node_of(s, value)->op))
         return source_of(s, value);
-    Source source = s->nodes[node->arg[0]].source;
-    source.dpp = (uint16_t)(1 + node->imm + (node->op == IR_SHUFFLE_XOR ? DPP_ROW_XMASK : 0));
-    return source;
+    const MInst *move = &s->out->insts.items[selected->last_inst];
+    return swizzled(move->src[0], move->mods.swizzle,
+                    move->mods.swizzle == SWIZZLE_DPP8 ? move->mods.dpp8 : move->mods.dpp_control);
 }
 
 /* The constant's code, and its literal if it needs one. False if an instruction cannot hold it. */
@@ -259,6 +259,11 @@ MInst *emit_salu(Selector *s, Opcode op, Operand dst, Source a, Source b)
     return inst;
 }
 
+static bool has_short_form(const Selector *s, const OpInfo *info)
+{
+    return shortest_form(info->number[s->target->generation]) != FORM_VOP3;
+}
+
 static bool takes_dpp(const Selector *s, Opcode op, const Source *sources)
 {
     const OpInfo *info = &op_infos[op];
@@ -271,45 +276,54 @@ static bool takes_dpp(const Selector *s, Opcode op, const Source *sources)
     for (unsigned i = 1; i < 3; i++)
         if (info->src[i] && info->src[i] != OPERAND_MASK && !is_vector(s, sources[i]))
             return false;
-    /* Without the long form: only two plain sources, and a VGPR result. */
-    return target_has(s->target, FEATURE_VOP3_DPP) ||
-           (info->number[s->target->generation] - 256u < 64 && !info->src[2] && !info->dst[1] && !sources[0].high &&
-            !sources[1].high);
+    if (target_has(s->target, FEATURE_VOP3_DPP))
+        return true;
+    /* Without the long form: two plain sources, a VGPR result, and for DPP8 no modifiers. */
+    bool modified = sources[0].neg || sources[0].abs || sources[1].neg || sources[1].abs;
+    return has_short_form(s, info) && info->dst[0] != OPERAND_MASK && !info->src[2] && !info->dst[1] &&
+           !sources[0].high && !sources[1].high && !(modified && sources[0].swizzle == SWIZZLE_DPP8);
 }
 
 /* Leaves at most one swizzled source, and that the first. */
 static Opcode settle_dpp(Selector *s, Opcode op, Source *sources)
 {
     Opcode twin = op_infos[op].twin;
-    if (sources[1].dpp && !sources[0].dpp && twin) {
+    if (sources[1].swizzle && !sources[0].swizzle && twin) {
         SWAP(sources[0], sources[1]);
         op = twin;
     }
     for (unsigned i = 0; i < 3; i++) {
-        if (!sources[i].dpp || (i == 0 && takes_dpp(s, op, sources)))
+        if (!sources[i].swizzle || (i == 0 && takes_dpp(s, op, sources)))
             continue;
         Operand moved = new_regs(s, BANK_VECTOR, 1);
-        emit_valu1(s, V_MOV_B32, moved, (Source){.reg = sources[i].reg, .dpp = sources[i].dpp});
+        emit_valu1(s, V_MOV_B32, moved, swizzled(sources[i].reg, sources[i].swizzle, (uint32_t)sources[i].bits));
         sources[i].reg = moved;
-        sources[i].dpp = 0;
+        sources[i].swizzle = SWIZZLE_NONE;
     }
     return op;
 }
 
-static bool selects_halves(const Selector *s, const OpInfo *info, unsigned slot)
+static bool selects_halves(const Selector *s, const OpInfo *info, const Source *sources, unsigned slot)
 {
-    bool narrow = info->src[slot] == OPERAND_F16 || info->src[slot] == OPERAND_B16;
-    return info->format == FORMAT_VOP3P || (narrow && target_has(s->target, FEATURE_TRUE16));
+    if (info->format == FORMAT_VOP3P)
+        return true;
+    if (info->src[slot] != OPERAND_F16 && info->src[slot] != OPERAND_B16)
+        return false;
+    if (target_has(s->target, FEATURE_TRUE16) || !has_short_form(s, info))
+        return true;
+    /* SDWA leaves no room for a literal. */
+    Source other = sources[!slot];
+    return !info->src[1] || other.reg || isa_inline_constant(other.bits, info->src[!slot]) != REG_LITERAL;
 }
 
 MInst *emit_valu(Selector *s, Opcode op, Operand dst, Source a, Source b, Source c)
 {
     Source sources[3] = {a, b, c};
-    if (a.dpp | b.dpp | c.dpp)
+    if (a.swizzle | b.swizzle | c.swizzle)
         op = settle_dpp(s, op, sources);
     const OpInfo *info = &op_infos[op];
     bool wide_shift = op == V_LSHLREV_B64 || op == V_LSHRREV_B64 || op == V_ASHRREV_I64;
-    ScalarBus bus = {.capacity = wide_shift ? 1 : SCALAR_SOURCES, .no_literal = sources[0].dpp};
+    ScalarBus bus = {.capacity = wide_shift ? 1 : SCALAR_SOURCES, .no_literal = sources[0].swizzle};
     Modifiers mods = {0};
     Operand operands[3] = {0};
     /* A lane mask comes last and must be scalar, so go backward. */
@@ -318,7 +332,7 @@ MInst *emit_valu(Selector *s, Opcode op, Operand dst, Source a, Source b, Source
         if (!type)
             continue;
         Source source =
-            sources[slot].high && !selects_halves(s, info, slot) ? lowered(s, sources[slot]) : sources[slot];
+            sources[slot].high && !selects_halves(s, info, sources, slot) ? lowered(s, sources[slot]) : sources[slot];
         Bank need = type == OPERAND_V32                           ? BANK_VECTOR
                     : type == OPERAND_S32 || type == OPERAND_MASK ? BANK_SCALAR
                                                                   : BANK_COUNT;
@@ -331,11 +345,14 @@ MInst *emit_valu(Selector *s, Opcode op, Operand dst, Source a, Source b, Source
     }
     if (info->format == FORMAT_VOP3P && !info->src[2])
         mods.opsel_hi |= 4;
-    if (sources[0].dpp) {
-        mods.swizzle = SWIZZLE_DPP16;
-        mods.dpp_control = sources[0].dpp - 1;
+    mods.swizzle = sources[0].swizzle;
+    mods.fetch_inactive = mods.swizzle != SWIZZLE_NONE;
+    if (mods.swizzle == SWIZZLE_DPP8) {
+        mods.dpp8 = (uint32_t)sources[0].bits;
+    } else if (mods.swizzle) {
+        mods.dpp_control = (uint16_t)sources[0].bits;
         mods.row_mask = mods.bank_mask = 15;
-        mods.bound_ctrl = mods.fetch_inactive = true;
+        mods.bound_ctrl = true;
     }
     MInst *inst = emit(s, op);
     inst->mods = mods;

@@ -73,7 +73,7 @@ static void combine(const Reduction *r, Operand dst, Source a, Operand b)
 static Source from_neighbour(const Reduction *r, Operand regs, unsigned control, bool may_be_absorbed)
 {
     bool zero_serves = control >= DPP_ROW_XMASK || !r->identity.bits;
-    Source moved = {.reg = regs, .dpp = (uint16_t)(control + 1)};
+    Source moved = swizzled(regs, SWIZZLE_DPP16, control);
     if (may_be_absorbed && zero_serves && r->dwords == 1 && r->op != IR_IMUL)
         return moved;
     if (!zero_serves)
@@ -90,7 +90,7 @@ static Source from_neighbour(const Reduction *r, Operand regs, unsigned control,
 static Source from_last_of_other_row(const Reduction *r, Operand regs)
 {
     for (unsigned i = 0; i < r->dwords; i++)
-        emit_row_swap(r->s, operand_part(r->partner, i, 1), part(regs, i), UINT64_MAX);
+        emit_row_permute(r->s, V_PERMLANEX16_B32, operand_part(r->partner, i, 1), part(regs, i), UINT64_MAX);
     return in(r->partner);
 }
 

@@ -7,12 +7,6 @@ static void select_nothing(Selector *s, const IrNode *node)
     (void)node;
 }
 
-static void select_vec(Selector *s, const IrNode *node)
-{
-    (void)node;
-    define_as(s, (Source){.scattered = true});
-}
-
 static void select_extract(Selector *s, const IrNode *node)
 {
     Source whole = s->nodes[node->arg[0]].source;

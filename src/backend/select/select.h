@@ -8,9 +8,9 @@
 
 /* An instruction's input: registers or a constant, with what the instruction does to it on the way in. */
 typedef struct Source {
-    uint64_t bits;         /* a constant's */
+    uint64_t bits;         /* a constant, or the control of a swizzle */
     Operand reg;           /* 0 for a constant */
-    uint16_t dpp;          /* read from another lane: one more than a DPP16 control */
+    uint8_t swizzle;       /* Swizzle: how it is read from another lane */
     bool neg : 1, abs : 1; /* of a packed pair: negate the low half, and the high half */
     bool high : 1;         /* the 16-bit value, or a pair's low half, is in the upper half */
     bool second_low : 1;   /* a pair's high half is in the lower half */
@@ -29,18 +29,20 @@ typedef enum MaskKind {
 typedef struct Selected {
     Source source;
     uint32_t epoch;     /* of the exec mask when it was selected */
-    uint32_t last_inst; /* the instruction that computes it, if `modifiable` */
+    uint32_t last_inst; /* the instruction that computes it, if it is `modifiable` or a DPP move */
     Operand gathered;   /* its copy as one tuple, made in block `gathered_in` */
     uint32_t gathered_in;
     Operand carried; /* a loop phi: the registers that its edges fill */
+    IrValue partner; /* an LDS access: the earlier one that shares its instruction */
     uint32_t uses;
     uint32_t add_uses, mix_uses; /* how many could absorb a product, or a conversion from 16 bits */
     uint8_t bank;                /* Bank */
     uint8_t mask_kind;           /* MaskKind */
     bool modifiable;             /* that instruction takes clamp and omod */
-    bool fused;                  /* its instruction absorbed another node */
-    bool escapes, then_shrinks;  /* a region: see control.c */
-    uint32_t region;             /* an open region: its depth */
+    bool is_dpp_move;
+    bool fused;                 /* its instruction absorbed another node */
+    bool escapes, then_shrinks; /* a region: see control.c */
+    uint32_t region;            /* an open region: its depth */
 } Selected;
 
 /* A constant or a register that was lately copied to the other bank. */
@@ -117,6 +119,11 @@ static inline Source constant(uint64_t bits)
 static inline Source in(Operand reg)
 {
     return (Source){.reg = reg};
+}
+
+static inline Source swizzled(Operand reg, Swizzle swizzle, uint32_t control)
+{
+    return (Source){.bits = control, .reg = reg, .swizzle = (uint8_t)swizzle};
 }
 
 #define NO_SOURCE ((Source){.undefined = true})
@@ -235,10 +242,11 @@ void select_compare(Selector *s, const IrNode *node);
 void select_logic(Selector *s, const IrNode *node);
 void select_select(Selector *s, const IrNode *node);
 
-/* ---- integer.c, float.c, packed.c, memory.c, subgroup.c, reduce.c, launch.c ---- */
+/* ---- A file for each other family of operations ---- */
 
 void emit_add64(Selector *s, Operand dst, const Source a[2], const Source b[2], bool subtract);
 void select_integer(Selector *s, const IrNode *node);
+void select_vec(Selector *s, const IrNode *node);
 void select_integer_dot(Selector *s, const IrNode *node);
 
 Source float_source(Selector *s, IrValue value);
@@ -252,13 +260,26 @@ void select_half(Selector *s, const IrNode *node);
 void select_pack(Selector *s, const IrNode *node);
 void select_packed(Selector *s, const IrNode *node);
 
+/* An instruction with the node's address and cache policy, and as yet no opcode or data. */
+MInst address_access(Selector *s, const IrNode *node);
+void emit_access(Selector *s, const MInst *access);
+void emit_shared_dwords(Selector *s, MInst access, Operand regs, uint32_t alignment, bool store);
+/* Returns whether the access is one of two that share an instruction, and so has been dealt with. */
+bool select_shared_pair(Selector *s, const IrNode *node);
 void select_argument(Selector *s, const IrNode *node);
 void select_access(Selector *s, const IrNode *node);
 void select_barrier(Selector *s, const IrNode *node);
 
 void emit_lanes_below(Selector *s, Operand dst, Source mask);
-/* Each lane reads the lane of the neighbouring row of 16 that its four bits of `selectors` name. */
-void emit_row_swap(Selector *s, Operand dst, Source data, uint64_t selectors);
+/* v_permlane16 or v_permlanex16: each lane reads the lane of a row that its four bits of `selectors` name. */
+void emit_row_permute(Selector *s, Opcode op, Operand dst, Source data, uint64_t selectors);
+
+typedef struct LanePattern {
+    enum { PATTERN_ANY, PATTERN_DPP16, PATTERN_DPP8, PATTERN_WITHIN_ROW, PATTERN_OTHER_ROW, PATTERN_OTHER_HALF } kind;
+    uint64_t control;
+} LanePattern;
+LanePattern find_lane_pattern(const Selector *s, const IrNode *shuffle);
+
 void select_lane_op(Selector *s, const IrNode *node);
 void select_shuffle(Selector *s, const IrNode *node);
 void select_reduction(Selector *s, const IrNode *node);

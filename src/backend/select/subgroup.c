@@ -97,29 +97,31 @@ static void shuffle(Selector *s, Operand dst, Operand data, Source lane)
         shuffle_across_halves(s, dst, data, lane, address);
 }
 
-void emit_row_swap(Selector *s, Operand dst, Source data, uint64_t selectors)
+void emit_row_permute(Selector *s, Opcode op, Operand dst, Source data, uint64_t selectors)
 {
     enum { FETCH_INACTIVE = 1 };
-    emit_valu(s, V_PERMLANEX16_B32, dst, data, constant((uint32_t)selectors), constant(selectors >> 32))->mods.opsel =
-        FETCH_INACTIVE;
+    emit_valu(s, op, dst, data, constant((uint32_t)selectors), constant(selectors >> 32))->mods.opsel = FETCH_INACTIVE;
 }
 
 void select_shuffle(Selector *s, const IrNode *node)
 {
     Operand dst = define(s), data = value_in_bank(s, node->arg[0], BANK_VECTOR);
-    uint32_t flip = node->imm % s->ir->shader->wave_size;
-    if (node->op == IR_SHUFFLE) {
-        shuffle(s, dst, data, source_of(s, node->arg[1]));
-    } else if (node->op == IR_QUAD_SWIZZLE || flip < 16) {
-        uint32_t control = node->op == IR_QUAD_SWIZZLE ? node->imm : DPP_ROW_XMASK + flip;
-        emit_valu1(s, V_MOV_B32, dst, (Source){.reg = data, .dpp = (uint16_t)(control + 1)});
-    } else if (flip < 32) {
-        emit_row_swap(s, dst, in(data), UINT64_C(0xfedcba9876543210) ^ UINT64_C(0x1111111111111111) * (flip - 16));
-    } else if (flip == 32 && target_has_opcode(s->target, V_PERMLANE64_B32)) {
+    LanePattern pattern = find_lane_pattern(s, node);
+    if (pattern.kind == PATTERN_DPP16 || pattern.kind == PATTERN_DPP8) {
+        Swizzle swizzle = pattern.kind == PATTERN_DPP8 ? SWIZZLE_DPP8 : SWIZZLE_DPP16;
+        emit_valu1(s, V_MOV_B32, dst, swizzled(data, swizzle, (uint32_t)pattern.control));
+        s->nodes[s->current].is_dpp_move = true;
+        s->nodes[s->current].last_inst = s->out->insts.count - 1;
+    } else if (pattern.kind == PATTERN_WITHIN_ROW || pattern.kind == PATTERN_OTHER_ROW) {
+        emit_row_permute(s, pattern.kind == PATTERN_WITHIN_ROW ? V_PERMLANE16_B32 : V_PERMLANEX16_B32, dst, in(data),
+                         pattern.control);
+    } else if (pattern.kind == PATTERN_OTHER_HALF && target_has_opcode(s->target, V_PERMLANE64_B32)) {
         emit_valu1(s, V_PERMLANE64_B32, dst, in(data));
+    } else if (node->op == IR_SHUFFLE) {
+        shuffle(s, dst, data, source_of(s, node->arg[1]));
     } else {
         Operand lane = new_regs(s, BANK_VECTOR, 1);
-        emit_valu2(s, V_XOR_B32, lane, constant(flip), in(lane_id(s)));
+        emit_valu2(s, V_XOR_B32, lane, constant(node->imm % s->ir->shader->wave_size), in(lane_id(s)));
         shuffle(s, dst, data, in(lane));
     }
 }

@@ -1,0 +1,78 @@
+/* From IR to assembly, with the optimiser's optional passes off. A case's argument lists its settings:
+ *
+ *     a target's name, vgprs=N, sgprs=N, schedule (for the load scheduler), waits (to show them), and
+ *     fold (to put the input through the builder's rules first) */
+#include "testing.h"
+
+#include <stdlib.h>
+
+#include "api/pipeline.h"
+#include "backend/backend.h"
+#include "backend/passes.h"
+#include "ir/replay.h"
+#include "ir/text_cases.h"
+
+static uint32_t number_after(const char *text, const char *key)
+{
+    const char *found = strstr(text, key);
+    return found ? (uint32_t)strtoul(found + strlen(key), NULL, 10) : 0;
+}
+
+static void print_assembly(IrProgram program, const char *argument, Text *result)
+{
+    const Target *target = target_find(NULL);
+    for (size_t i = 0; i < target_count; i++)
+        if (list_has(argument, targets[i].name))
+            target = &targets[i];
+    if (list_has(argument, "fold"))
+        program = replay_through_builder(program);
+    OptOptions lowering = pipeline_opt_options(target, &(ws_options){.flags = WS_NO_OPTIMIZE | WS_VALIDATE});
+    program = opt_run(program, &lowering);
+
+    ws_statistics statistics = {0};
+    BackendOptions options = {target, number_after(argument, "vgprs="), number_after(argument, "sgprs="),
+                              list_has(argument, "schedule"), true};
+    EmitInput code = backend_run(&program, &options, &statistics).code;
+    code.flags = EMIT_ASSEMBLY | EMIT_VALIDATE | EMIT_NO_REORDER | EMIT_NO_HINTS;
+    const char *line = emit_program(program.arena, &code, &statistics).assembly;
+    for (size_t length; *line; line += length + 1) {
+        line += strspn(line, " ");
+        length = strcspn(line, "\n");
+        if (strncmp(line, "s_wait", strlen("s_wait")) != 0 || list_has(argument, "waits"))
+            text_printf(result, "%.*s\n", (int)length, line);
+    }
+}
+
+static void cases_give_their_assembly(void **state)
+{
+    (void)state;
+    assert_int_equal(run_printed_cases(TEST_DIR "/*.ir", print_assembly), 0);
+}
+
+static void check_with_one_register_for_all(IrProgram program, const char *argument, Text *result)
+{
+    (void)argument;
+    OptOptions lowering = pipeline_opt_options(target_find(NULL), &(ws_options){.flags = WS_NO_OPTIMIZE});
+    program = opt_run(program, &lowering);
+    MProgram code = select_instructions(&program, target_find(NULL), false);
+    remove_dead_code(&code);
+    Allocation allocation = allocate_with_spills(&code, (Demand){{TARGET_SGPRS, TARGET_VGPRS}});
+    for (uint32_t reg = FIRST_VIRTUAL; reg < code.vregs.count; reg++)
+        if (code.vregs.items[reg].bank == BANK_VECTOR)
+            allocation.physical[reg] = REG_V0;
+    check_allocation(&code, &allocation);
+    text_printf(result, "accepted");
+}
+
+static void the_checker_finds_wrong_allocations(void **state)
+{
+    (void)state;
+    assert_int_equal(run_printed_cases(TEST_DIR "/checker.cases", check_with_one_register_for_all), 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(cases_give_their_assembly),
+                                       cmocka_unit_test(the_checker_finds_wrong_allocations)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
