@@ -5,3 +5,7 @@ add_library(wavesmith_sim STATIC ${sources})
 target_link_libraries(wavesmith_sim PUBLIC wavesmith_internal PRIVATE Threads::Threads jansson)
 # The tests of everything else run on the simulator, so its lane loops are vectorised in every kind of build.
 target_compile_options(wavesmith_sim PRIVATE -O2 -ftree-vectorize -fno-math-errno -fno-trapping-math)
+
+add_executable(bench_simulator EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/bench/simulator.c)
+target_link_libraries(bench_simulator PRIVATE wavesmith_sim)
+set_target_properties(bench_simulator PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

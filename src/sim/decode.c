@@ -30,7 +30,8 @@ static void fault_unsupported(Wave *wave, const Step *step)
 
 static void fault_register(Wave *wave, const Step *step)
 {
-    sim_raise(wave, step, "register", "an operand is misaligned, or beyond the scalar registers or the %u VGPRs",
+    sim_raise(wave, step, "register",
+              "an operand is of the wrong kind, misaligned, or beyond the scalar registers or the %u VGPRs",
               wave->group->run->machine.vgprs);
 }
 
@@ -45,8 +46,13 @@ static bool range_exists(const Machine *machine, RegRange range)
            (range.first % (range.count == 2 ? 2 : 4) == 0 && end <= (range.first == REG_EXEC ? REG_ZERO : REG_NULL));
 }
 
-static bool operands_exist(const Machine *machine, const Footprint *footprint)
+static bool operands_exist(const Machine *machine, const Step *step)
 {
+    const Footprint *footprint = &step->footprint;
+    for (size_t slot = 0; slot < COUNT_OF(step->inst.src); slot++)
+        if ((step_info(step)->src[slot] == OPERAND_V32 || (step->inst.op == V_SWAP_B16 && !slot)) &&
+            !reg_is_vgpr(step->inst.src[slot]))
+            return false;
     for (unsigned i = 0; i < footprint->read_count; i++)
         if (!range_exists(machine, footprint->reads[i]))
             return false;
@@ -109,7 +115,7 @@ static Handler *decode_step(const sim_device *device, const Machine *machine, ui
     }
     if (!planned)
         return fault_unsupported;
-    if (!operands_exist(machine, &steps->footprint))
+    if (!operands_exist(machine, steps))
         return fault_register;
     if (steps->inst.dst[0] >= REG_V0 + machine->vgprs) {
         steps->unshared = steps->run;

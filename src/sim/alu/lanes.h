@@ -20,8 +20,9 @@
     for (size_t half_ = 0; half_ < (lanes); half_ += HALF_ROW) \
         for (size_t count_ = 0, lane = half_; count_ < HALF_ROW; count_++, lane++)
 
-/* A kernel's result is in one or two rows. A compare's result, or a carry, is 0 or 1 in the third. */
-enum { FLAG_ROW = 2 * ROW, RESULT_WORDS = 3 * ROW };
+/* A kernel's result is in one or two rows. A compare's result, or a carry, is 0 or 1 in the third. The high halves of a
+ * packed result start one row later. */
+enum { FLAG_ROW = 2 * ROW, RESULT_WORDS = 4 * ROW };
 
 #define SIGN32 0x80000000u
 #define SIGN64 (UINT64_C(1) << 63)

@@ -46,11 +46,6 @@ static unsigned implied_waits(const Machine *machine, const Step *step)
     /* LLVM trusts the implied wait for scalar writes only against H6. */
     if (fields & DEPEND_VALU_SGPR && machine->rules == SIM_RULES_LLVM && machine->chip == RDNA4)
         fields |= DEPEND_SALU_SGPR;
-    /* ACO also counts on one before a VALU instruction writes a scalar register. */
-    if (is_valu(step) && machine->rules == SIM_RULES_ACO) {
-        FOR_EACH_WRITE(reg, step)
-            fields |= reg < REG_ZERO ? DEPEND_SALU_SGPR : 0;
-    }
     if (is_salu(step)) {
         FOR_EACH_READ(reg, step)
             fields |= is_vcc(reg) ? DEPEND_VALU_VCC : is_plain_sgpr(reg) ? DEPEND_VALU_SGPR : 0;
@@ -72,7 +67,7 @@ static unsigned waits_trusted_by_aco(const Machine *machine, const Step *step, u
     FOR_EACH_WRITE(reg, step)
         fields |= is_valu(step) && !reg_is_vgpr(reg) ? DEPEND_SALU_SGPR : 0;
     if (machine->chip != RDNA4 && (fields & DEPEND_VALU_VGPR) == DEPEND_VALU_VGPR)
-        fields |= DEPEND_VALU_SGPR;
+        fields |= DEPEND_VALU_SGPR | DEPEND_VALU_VCC;
     /* This is a gap rather than a wait: its search for H2 does not go all the way round a loop. */
     if (op_class == CLASS_BRANCH && (int16_t)step->inst.imm < 0)
         fields |= DEPEND_VALU_VGPR;
