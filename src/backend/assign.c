@@ -70,8 +70,9 @@ static int32_t choose_place(const Assigner *a, const Web *web)
         return webs->fixed[web->first] - banks[vreg.bank].first;
     if ((vreg.flags & VREG_MASK) && web->length <= SHORT_MASK_POSITIONS && is_free(a, web->first, REG_VCC))
         return REG_VCC;
-    if (webs->partners[web->first]) {
-        Reg wish = a->result->physical[webs->leaders[webs->partners[web->first]]];
+    for (unsigned i = 0; i < COUNT_OF(webs->partners); i++) {
+        uint32_t partner = webs->partners[i][web->first];
+        Reg wish = partner ? a->result->physical[webs->leaders[partner]] : REG_NULL;
         if (reg_is_vgpr(wish) && is_free(a, web->first, wish - REG_V0))
             return wish - REG_V0;
     }

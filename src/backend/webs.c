@@ -54,6 +54,13 @@ static void add_definitions(RangeBuilder *b, uint32_t index, uint32_t block, uin
     }
 }
 
+/* An FMA whose result replaces its addend has a shorter form, which can also be dual-issued. */
+static void pair_with_addend(Webs *webs, uint32_t result, uint32_t addend)
+{
+    webs->partners[0][result] = addend;
+    webs->partners[1][addend] = webs->partners[1][result] ? webs->partners[1][result] : result;
+}
+
 static void add_block(RangeBuilder *b, const Liveness *liveness, uint32_t index)
 {
     const MBlock *block = &b->program->blocks.items[index];
@@ -72,8 +79,9 @@ static void add_block(RangeBuilder *b, const Liveness *liveness, uint32_t index)
                 add_segment(b, reg, start, 2 * i + 1);
         if (inst->op == P_COPY && operand_is_virtual(inst->src[0]) && operand_is_virtual(inst->dst[0]))
             *VECTOR_APPEND(b->program->arena, b->copies) = i;
-        else if ((inst->op == V_FMA_F32 || inst->op == V_FMA_F16) && operand_is_virtual(inst->src[2]))
-            b->webs.partners[operand_reg(inst->dst[0])] = operand_reg(inst->src[2]);
+        else if ((inst->op == V_FMA_F32 || inst->op == V_FMA_F16 || inst->op == V_DOT2_F32_F16) &&
+                 operand_is_virtual(inst->src[2]))
+            pair_with_addend(&b->webs, operand_reg(inst->dst[0]), operand_reg(inst->src[2]));
     }
 }
 
@@ -163,7 +171,7 @@ Webs build_webs(const MProgram *program, const Liveness *liveness, bool spilling
     RangeBuilder b = {.program = program,
                       .webs = {.ranges = ARENA_ZEROED(arena, uint32_t, count),
                                .leaders = ARENA_ARRAY(arena, uint32_t, count),
-                               .partners = ARENA_ZEROED(arena, uint32_t, count),
+                               .partners = {ARENA_ZEROED(arena, uint32_t, count), ARENA_ZEROED(arena, uint32_t, count)},
                                .fixed = ARENA_ARRAY(arena, Reg, count)},
                       .defined_in = ARENA_ZEROED(arena, uint32_t, count)};
     Webs *webs = &b.webs;

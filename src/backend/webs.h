@@ -15,10 +15,10 @@ typedef struct Segment {
 
 typedef struct Webs {
     VECTOR(Segment) segments;
-    uint32_t *ranges;   /* by register: its first segment. After coalescing only leaders have any */
-    uint32_t *leaders;  /* by register: the one that stands for its dword of the web */
-    uint32_t *partners; /* by register: another whose place would give a shorter encoding, or 0 */
-    Reg *fixed;         /* by a tuple's first register: where the hardware puts it, or REG_NULL */
+    uint32_t *ranges;      /* by register: its first segment. After coalescing only leaders have any */
+    uint32_t *leaders;     /* by register: the one that stands for its dword of the web */
+    uint32_t *partners[2]; /* by register, or 0: the addend of its FMA, and the end of its chain of FMAs */
+    Reg *fixed;            /* by a tuple's first register: where the hardware puts it, or REG_NULL */
 } Webs;
 
 /* With `spilling`, pinned registers stay apart from those that may be spilled. */

@@ -86,7 +86,8 @@ static bool fuse_vector(Selector *s, const IrNode *node, Operand dst)
     unsigned sides = ir_has_trait(node, IR_TRAIT_COMMUTATIVE) ? 2 : 1;
     for (const Fusion *fusion = fusions[node->op]; fusion && fusion->inner; fusion++) {
         for (unsigned side = 0; side < sides; side++) {
-            const IrNode *inner = fusable(s, node->arg[side], fusion->inner);
+            IrValue value = node->arg[side];
+            const IrNode *inner = s->nodes[value].fused ? NULL : absorbable(s, value, fusion->inner);
             if (!inner || !target_has_opcode(s->target, fusion->opcode) ||
                 (inner->op == IR_IMUL && !has_24_bit_factors(s, inner)))
                 continue;
@@ -130,7 +131,8 @@ static bool fuse_addend(Selector *s, const IrNode *node, Operand dst, unsigned s
 static void select_vector(Selector *s, const IrNode *node, Operand dst)
 {
     if (((node->op == IR_IADD || node->op == IR_ISUB) && fuse_addend(s, node, dst, 1)) ||
-        (node->op == IR_IADD && fuse_addend(s, node, dst, 0)) || fuse_vector(s, node, dst))
+        (node->op == IR_IADD && fuse_addend(s, node, dst, 0)) ||
+        ((node->op == IR_OR || node->op == IR_IADD) && select_byte_permute(s, node, dst)) || fuse_vector(s, node, dst))
         return;
     Opcode op = plain_forms[node->op].vector;
     if (node->op == IR_IMUL && has_24_bit_factors(s, node))

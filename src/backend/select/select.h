@@ -246,6 +246,7 @@ void select_select(Selector *s, const IrNode *node);
 
 void emit_add64(Selector *s, Operand dst, const Source a[2], const Source b[2], bool subtract);
 void select_integer(Selector *s, const IrNode *node);
+bool select_byte_permute(Selector *s, const IrNode *node, Operand dst);
 void select_vec(Selector *s, const IrNode *node);
 void select_integer_dot(Selector *s, const IrNode *node);
 
