@@ -112,6 +112,7 @@ static bool is_normal_as(IrType type, double value)
 #define IS_EQUALITY(condition) ((condition) == IR_EQ || (condition) == IR_NE)
 #define ONE_ORDER(first, second) (!(((first) ^ (second)) & IR_SIGNED) || IS_EQUALITY(first) || IS_EQUALITY(second))
 #define HOLDS_FIELD(width, bits) (nodes[width].op == IR_CONST && (bits) <= nodes[width].arg[0] % 32)
+#define IS_POSITIVE(value) (nodes[value].op == IR_FABS || nodes[value].op == IR_U2F) /* its sign bit is clear */
 #define IS_WHOLE(value) is_whole(&program->nodes[value])
 #define IS_NORMAL(number) is_normal_as(T, number)
 #define IS_HALF(value) is_widened_half(program, value)
@@ -125,9 +126,9 @@ INLINE bool has_shape(const IrNode *node, IrOp op, IrType type, uint32_t detail,
 {
     if (node->op != op || (type && node->type != type))
         return false;
-    if (op == IR_HALF || op == IR_EXTRACT || op == IR_FCLASS)
+    if (ir_detail_is_imm(op))
         return node->imm == detail;
-    if (op != IR_ICMP && op != IR_FCMP)
+    if (!ir_detail_is_sub(op))
         return true;
     if (detail >= cc1)
         m->condition[detail - cc1] = node->sub;

@@ -14,9 +14,9 @@ static IrValue make(IrBuilder *b, const IrMatch *m, IrNode node)
         node.flags = (uint8_t)m->float_flags;
     if (ir_may_wrap(node.op))
         node.flags = m->may_wrap ? 0 : (uint8_t)node.imm;
-    if (node.op == IR_ICMP || node.op == IR_FCMP)
+    if (ir_detail_is_sub(node.op))
         node.sub = (uint8_t)node.imm;
-    if (node.op != IR_HALF && node.op != IR_EXTRACT && node.op != IR_FCLASS)
+    if (!ir_detail_is_imm(node.op))
         node.imm = 0;
     return ir_emit(b, node);
 }

@@ -1,7 +1,7 @@
 /* The words that rules.def is written in. Its readers (the matcher, the rewriter and the test of every rule) each give
  * their own meaning to a few primitives, and include this last, since it takes many short names:
  *
- *     NODE(op, type, detail, a, b, c)    `type` is 0 unless given; `detail` is a condition, an imm or a wrap flag
+ *     NODE(op, type, detail, a, b, c)    `type` is 0 unless given; `detail` is a sub, an imm or a wrap flag
  *     EITHER(op, a, b)                   a pattern with its operands in either order
  *     PAIR(low, high)                    a vec of two b32
  *     VALUE(slot), CONSTANT(slot), SAME(value), NUMBER(type, bits), UNDEFINED(type), NOTHING, SUCH(pattern, guard)
@@ -13,6 +13,16 @@
 #include "ir/floats.h"
 #include "ir/rules.h"
 #include "ir/signatures.h"
+
+static inline bool ir_detail_is_sub(IrOp op)
+{
+    return op == IR_ICMP || op == IR_FCMP || op == IR_IDOT4;
+}
+
+static inline bool ir_detail_is_imm(IrOp op)
+{
+    return op == IR_HALF || op == IR_EXTRACT || op == IR_FCLASS;
+}
 
 /* ---- The types that a rule is for ---- */
 
@@ -56,7 +66,7 @@
 #define three real(0x4200, 0x40400000, 0x4008)
 #define four real(0x4400, 0x40800000, 0x4010)
 
-/* In a pattern, these stand for any condition. */
+/* In a pattern, these stand for any condition of a compare, or any kind of dot product. */
 enum { cc1 = 16, cc2 };
 
 /* ---- Operations ---- */
@@ -92,6 +102,7 @@ enum { cc1 = 16, cc2 };
 #define ibfe(a, b, c) NODE(IR_IBFE, 0, 0, a, b, c)
 #define bfi(a, b, c) NODE(IR_BFI, 0, 0, a, b, c)
 #define bit_reverse(a) UNARY(IR_BIT_REVERSE, a)
+#define idot4(kind, a, b, c) NODE(IR_IDOT4, 0, kind, a, b, c)
 #define icmp(condition, a, b) NODE(IR_ICMP, 0, condition, a, b, NOTHING)
 
 /* In a replacement, these do not wrap if nothing in the pattern did. */

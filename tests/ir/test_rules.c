@@ -56,7 +56,7 @@ static unsigned add_value(Trial *t, unsigned slot)
 
 static unsigned add_operation(Trial *t, IrNode term)
 {
-    if (term.op == IR_ICMP || term.op == IR_FCMP) {
+    if (term.op == IR_ICMP || term.op == IR_FCMP || term.op == IR_IDOT4) {
         term.sub = (uint8_t)(term.imm < 16 ? term.imm : random_below(t->bench, 16));
         term.imm = 0;
     }
@@ -130,6 +130,8 @@ static IrValue build_leaf(Trial *t, unsigned i)
     t->facts[i] = IR_NO_FACTS;
     if (term->op == FREE_CONSTANT || (term->op == UNKNOWN && !random_below(t->bench, 6))) {
         uint64_t bits = random_value(t, i);
+        if (term[-1].op == IR_CONST && term[-1].type == term->type && term->type != IR_B1 && !random_below(t->bench, 8))
+            bits = ir_const_bits(&term[-1]) ^ ir_sign_bit(term->type);
         *term = (IrNode){.op = IR_CONST, .type = term->type, .arg = {(uint32_t)bits, (uint32_t)(bits >> 32)}};
     }
     if (term->op != UNKNOWN)
