@@ -45,10 +45,11 @@ static IrValue carried(Keeper *k, IrValue value, IrValue position)
     return edit_insert(&k->edit, position, test);
 }
 
-static IrValue first_divergent_loop(const IrProgram *program)
+/* The phis of a uniform loop may read values of a divergent one inside it. */
+static IrValue first_loop(const IrProgram *program)
 {
     IrValue at = 1;
-    while (at < program->count && !(program->nodes[at].op == IR_LOOP && is_divergent(&program->nodes[at])))
+    while (at < program->count && program->nodes[at].op != IR_LOOP)
         at++;
     return at;
 }
@@ -60,7 +61,7 @@ void opt_keep_across_exits(Opt *opt)
     IrProgram *program = &opt->program;
     const Regions *regions = opt_regions(opt);
     Keeper k = {.edit = edit_begin(opt), .copies = ARENA_ZEROED(program->arena, IrValue, program->count)};
-    for (IrValue user = first_divergent_loop(program); user < k.edit.old_count; user++) {
+    for (IrValue user = first_loop(program); user < k.edit.old_count; user++) {
         IrOperands operands = ir_operands(program, &program->nodes[user]);
         for (uint32_t i = 0; i < operands.count; i++) {
             IrValue value = operands.items[i];
