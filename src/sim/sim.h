@@ -43,7 +43,7 @@ typedef struct sim_options {
     sim_rules rules;
     uint64_t budget;   /* most instructions that one workgroup may execute; default SIM_DEFAULT_BUDGET */
     uint32_t threads;  /* default: WAVESMITH_SIM_THREADS, or else one for each processor */
-    uint32_t seed;     /* if not 0, varies the garbage and the order of waves and workgroups, to bring out races */
+    uint32_t seed;     /* if not 0, varies the garbage and the order of lanes, waves and workgroups, to show races */
     bool model_cycles; /* fill sim_result.cycles, which takes time; always on when WAVESMITH_SIM_LOG is set */
 } sim_options;
 

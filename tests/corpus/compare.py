@@ -19,14 +19,17 @@ from runners import Constant, Dispatch, RunError, Runners, Settings, add_runner_
 
 # Relative to the larger of a value and the typical value written, since a sum may cancel.
 TOLERANCE = {"e": 2**-8, "f": 2**-16, "d": 2**-40}
+SMALLEST_NORMAL = {"e": 2**-14, "f": 2**-126, "d": 2**-1022}
 NUDGE_FACTOR = 4
 BUDGET = 2_000_000
 
 
-def differences(layout: Layout, before: bytes, expected: bytes, nudged: list[bytes], found: bytes) -> Iterator[str]:
+def differences(
+    layout: Layout, before: bytes, expected: bytes, nudged: list[bytes], found: bytes, half_precision: bool
+) -> Iterator[str]:
     """Beyond TOLERANCE, a float may be off by a few times what it moves when the last bits of the inputs do.
 
-    That allows for arithmetic in half precision, and for steep functions, only where the shader has them.
+    That allows for long sums and steep functions only where the shader has them.
     """
     if found == expected:
         return
@@ -41,7 +44,9 @@ def differences(layout: Layout, before: bytes, expected: bytes, nudged: list[byt
         if ours[i] == right[i] or math.isnan(ours[i]) and math.isnan(right[i]):
             continue
         if i in shifts:
-            allowed = TOLERANCE[code] * max(abs(right[i]), typical) + NUDGE_FACTOR * max(shifts[i], typical_shift)
+            precision = "e" if half_precision else code
+            allowed = TOLERANCE[precision] * max(abs(right[i]), typical, SMALLEST_NORMAL[precision])
+            allowed += NUDGE_FACTOR * max(shifts[i], typical_shift)
             if math.isfinite(right[i]) and abs(ours[i] - right[i]) <= allowed:
                 continue
         yield f"byte {layout.offsets[i]} is {ours[i]!r}, not {right[i]!r}"
@@ -57,8 +62,8 @@ def mismatch(runners: Runners, search: Search, trial: Trial) -> str:
         return ""
     nudged = [search.nudged_results(trial) for _ in range(3)]
     for i, (layout, buffer) in enumerate(zip(search.layouts, trial.dispatch.buffers)):
-        wrong = list(differences(layout, buffer.data, trial.results[i], [results[i] for results in nudged], found[i]))
-        if wrong:
+        near = [results[i] for results in nudged]
+        if wrong := list(differences(layout, buffer.data, trial.results[i], near, found[i], search.half_precision)):
             return f"{len(wrong)} values of buffer {buffer.set}:{buffer.binding} differ: " + "; ".join(wrong[:3])
     return ""
 

@@ -11,6 +11,7 @@ import struct
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from divisions import with_zero_divisors_as
 from reflect import Layout, Module
 from runners import PUSH_BYTES, Buffer, Dispatch, RunError, Runner, Settings
 
@@ -58,11 +59,13 @@ def fill(layout: Layout, rng: random.Random, style: int) -> bytes:
     return layout.format.pack(*(int(value) & 0xFFFF if code == "H" else value for value, code in zip(values, layout.codes)))
 
 
-def nudge(layout: Layout, data: bytes, rng: random.Random) -> bytes:
-    """The same numbers, but for the last bit of some floats."""
+def nudge(layout: Layout, data: bytes, rng: random.Random, half_precision: bool) -> bytes:
+    """The same numbers, but for the last bits of the floats: the last that count, if they may become halves."""
     nudged = bytearray(data)
     for offset, code in zip(layout.offsets, layout.codes):
-        if code in "efd":
+        if code == "f" and half_precision:
+            nudged[offset + 1] ^= rng.getrandbits(1) << 5
+        elif code in "efd":
             nudged[offset] ^= rng.getrandbits(1 if code == "e" else 2)
     return bytes(nudged)
 
@@ -83,6 +86,8 @@ class Search:
         self.settings = settings
         self.rng = random.Random(seed)
         module = Module(shader.spirv)
+        self.half_precision = module.half_precision
+        self.variants = [with_zero_divisors_as(shader.spirv, substitute) for substitute in (1, 77)]
         self.push = module.push_layout(PUSH_BYTES)
         self.resources = [(r, element) for r in module.resources(self.push, BUFFER_BYTES) for element in range(r.count)]
         self.layouts = [resource.layout for resource, _ in self.resources]
@@ -112,9 +117,12 @@ class Search:
         push = tuple(new if self.rng.random() < odds else old for old, new in zip(choice.push, other.push))
         return (other if self.rng.random() < 0.2 else choice)._replace(push=push)
 
-    def is_repeatable(self, dispatch: Dispatch, results: list[bytes]) -> bool:
+    def is_defined(self, dispatch: Dispatch, results: list[bytes]) -> bool:
         """Races and wild indices show as results that change with the simulator's schedule and garbage."""
-        return all(self.reference.run(dispatch, self.settings._replace(seed=seed)) == results for seed in (1, 2, 3))
+        run = self.reference.run
+        if any(run(dispatch, self.settings._replace(seed=seed)) != results for seed in (1, 2, 3)):
+            return False
+        return all(run(dispatch._replace(spirv=variant), self.settings) == results for variant in self.variants)
 
     def attempt(self, choice: Choice, to_beat: int) -> Trial | None:
         dispatch = self.dispatch(choice)
@@ -124,9 +132,9 @@ class Search:
             score = sum(map(distinct_new_values, self.layouts, inputs, results))
             if score <= to_beat:
                 return None
-            if self.is_repeatable(dispatch, results):
+            if self.is_defined(dispatch, results):
                 return Trial(dispatch, results, score)
-            self.why_not = "its result depends on the schedule or on garbage"
+            self.why_not = "its result depends on the schedule, on garbage or on a division by zero"
         except RunError as error:
             self.why_not = str(error).splitlines()[0]
         return None
@@ -145,5 +153,5 @@ class Search:
 
     def nudged_results(self, trial: Trial) -> list[bytes]:
         pairs = zip(self.layouts, trial.dispatch.buffers)
-        buffers = tuple(buffer._replace(data=nudge(layout, buffer.data, self.rng)) for layout, buffer in pairs)
+        buffers = tuple(b._replace(data=nudge(layout, b.data, self.rng, self.half_precision)) for layout, b in pairs)
         return self.reference.run(trial.dispatch._replace(buffers=buffers), self.settings)

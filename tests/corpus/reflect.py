@@ -10,10 +10,20 @@ from typing import NamedTuple
 from runners import BufferKind
 from spirv_names import ENUMS, OPCODES, STORAGE
 
+NAMES = {number: name for name, number in OPCODES.items()}
 DECORATION = ENUMS["Decoration"]
 INTEGER_CODES = {8: "B", 16: "H", 32: "I", 64: "Q"}
 FLOAT_CODES = {16: "e", 32: "f", 64: "d"}
 UNSIZED_DESCRIPTORS = 16  # how many to bind to an array of no stated length
+
+
+def instructions(spirv: bytes) -> Iterator[tuple[str, list[int]]]:
+    """Each one's name, which is empty if our headers lack it, and its words."""
+    words, at = array.array("I", spirv), 5
+    while at < len(words):
+        end = at + max(words[at] >> 16, 1)
+        yield NAMES.get(words[at] & 0xFFFF, ""), words[at:end].tolist()
+        at = end
 
 
 class Layout:
@@ -47,12 +57,11 @@ class Module:
     def __init__(self, spirv: bytes) -> None:
         self.declarations: dict[int, tuple[str, list[int]]] = {}  # of types, constants and variables
         self.decorations: dict[tuple[int, int | None], dict[int, int]] = collections.defaultdict(dict)
-        names = {number: name for name, number in OPCODES.items()}
-        words, at = array.array("I", spirv), 5
-        while at < len(words) and (op := names.get(words[at] & 0xFFFF, "")) != "Function":
-            operands = words[at + 1 : at + (words[at] >> 16)].tolist()
-            at += len(operands) + 1
-            if op == "Decorate":
+        self.half_precision = False
+        for op, (_, *operands) in itertools.takewhile(lambda pair: pair[0] != "Function", instructions(spirv)):
+            if op == "Capability":
+                self.half_precision |= operands[0] == ENUMS["Capability"]["Float16"]
+            elif op == "Decorate":
                 self.decorations[operands[0], None][operands[1]] = operands[-1]
             elif op == "MemberDecorate":
                 self.decorations[operands[0], operands[1]][operands[2]] = operands[-1]

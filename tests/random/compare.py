@@ -46,14 +46,22 @@ class Witnesses:
         lines = map(str.split, path.read_text().splitlines() if path.exists() else [])
         self.answers = {words[0]: Answer(*words[1:]) for words in lines if len(words) == 3}
 
+    def ask(self, program: Program, dispatch: Dispatch, settings: Settings) -> Answer:
+        """Each witness crashes on a few programs, and then ACO without its optimisations stands in."""
+        runner = self.runners.aco if program.subgroups else self.runners.lavapipe
+        try:
+            return Answer(digest(*runner.run(dispatch, settings)), runner.name)
+        except RunError as error:
+            print(f"seed {program.seed}: {error}", flush=True)
+            return Answer(digest(*self.runners.aco.run(dispatch, settings._replace(optimize=False))), "ACO")
+
     def answer(self, program: Program, dispatch: Dispatch, wave: int) -> Answer:
         settings = Settings(wave if program.subgroups else 64)
         key = digest(encode(dispatch, settings, ""))
         if key not in self.answers:
             if self.recorded_only:
                 sys.exit(f"{self.path} has no answer for seed {program.seed}: record it again (see docs/testing.md)")
-            runner = self.runners.aco if program.subgroups else self.runners.lavapipe
-            self.answers[key] = Answer(digest(*runner.run(dispatch, settings)), runner.name)
+            self.answers[key] = self.ask(program, dispatch, settings)
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with self.path.open("a") as file:
                 print(key, *self.answers[key], file=file)

@@ -92,10 +92,27 @@ static void load_part(const Step *step, const Places *places, uint32_t *row, uin
     }
 }
 
+/* Leaves out each lane that stores where a lower one does. Otherwise the highest wins; the hardware promises neither.
+ */
+static Places lowest_lanes_win(const Places *places)
+{
+    Places winners = *places;
+    FOR_EACH_LANE(lane, places->lanes)
+        for (uint64_t lower = 0; lower < lane; lower++)
+            if (places->lanes >> lower & 1 && places->host[lower] == places->host[lane])
+                winners.lanes &= ~(UINT64_C(1) << lane);
+    return winners;
+}
+
 void sim_transfer(Wave *wave, const Step *step, const Places *places, unsigned bytes, unsigned data, unsigned result)
 {
     uint32_t flags = step_info(step)->flags;
     if (flags & OP_STORE) {
+        Places winners;
+        if (wave->group->run->dispatch->options.seed % 2) {
+            winners = lowest_lanes_win(places);
+            places = &winners;
+        }
         if (bytes < 4)
             store_part(places, wave_vgpr(wave, data), bytes, step->access.shift);
         else

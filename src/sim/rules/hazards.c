@@ -68,9 +68,6 @@ static unsigned waits_trusted_by_aco(const Machine *machine, const Step *step, u
         fields |= is_valu(step) && !reg_is_vgpr(reg) ? DEPEND_SALU_SGPR : 0;
     if (machine->chip != RDNA4 && (fields & DEPEND_VALU_VGPR) == DEPEND_VALU_VGPR)
         fields |= DEPEND_VALU_SGPR | DEPEND_VALU_VCC;
-    /* This is a gap rather than a wait: its search for H2 does not go all the way round a loop. */
-    if (op_class == CLASS_BRANCH && (int16_t)step->inst.imm < 0)
-        fields |= DEPEND_VALU_VGPR;
     return fields;
 }
 
@@ -138,8 +135,8 @@ static void check_pipeline(Checker *checker, const Step *step)
     }
     FOR_EACH_READ(reg, step) {
         unsigned age = last_writer(recent, reg);
-        if (checker->machine->isa.wave_size == 64 && age <= H2_VALUS_BEFORE_READ &&
-            forwards_partly(recent, writers, age))
+        if (checker->machine->isa.wave_size == 64 && !checker->state->hazards.has_looped &&
+            age <= H2_VALUS_BEFORE_READ && forwards_partly(recent, writers, age))
             checker_break(checker, RULE_H2, reg);
     }
 
@@ -276,8 +273,11 @@ void sim_check_hazards(Checker *checker, const Step *step)
 {
     const Machine *machine = checker->machine;
     unsigned waited = step->inst.op == S_WAITCNT_DEPCTR ? ~(unsigned)step->inst.imm : implied_waits(machine, step);
-    if (machine->rules == SIM_RULES_ACO)
+    if (machine->rules == SIM_RULES_ACO) {
         waited = waits_trusted_by_aco(machine, step, waited);
+        /* Its search for H2 does not go all the way round a loop. */
+        checker->state->hazards.has_looped |= step_info(step)->op_class == CLASS_BRANCH && (int16_t)step->inst.imm < 0;
+    }
     apply_waits(&checker->state->hazards, waited);
     check_neighbours(checker, step);
     if (!is_valu(step) && !is_salu(step))

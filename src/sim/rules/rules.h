@@ -58,7 +58,7 @@ typedef struct HazardState {
     RegRange matrix_result;          /* if the last VALU instruction was a WMMA */
     bool after_cmpx, after_nop;
     uint8_t float_atomic_states; /* wait states still owed to one */
-    uint8_t padding;
+    bool has_looped;             /* the wave has met a backward branch; noted only under ACO's rules */
 } HazardState;
 
 /* All zeros is a new wave's. Equal states have equal bytes, and every count saturates, so loops reach few states. */
