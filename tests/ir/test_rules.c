@@ -26,7 +26,7 @@ typedef struct Trial {
     IrValue built[MOST_TERMS];
     uint64_t values[MOST_TERMS];
     uint8_t float_flags;
-    IrMatch match; /* for the words T and X to W, which here stand for slots */
+    IrMatch match; /* for the words such as T, X and K1, which here stand for slots */
 } Trial;
 
 enum { UNKNOWN = IR_NOP, FREE_CONSTANT = IR_ARGUMENT };
@@ -226,7 +226,8 @@ static bool floats_agree(const Trial *t, IrType type, uint64_t wanted_bits, uint
         if (!t->is_float[i] && i < t->count - 1)
             continue;
         double value = ir_float_value(term->type, t->values[i]);
-        bool underflowed = value == 0 && (term->op == IR_FMUL || term->op == IR_FRCP || term->op == IR_FEXP2);
+        bool underflowed = fabs(value) < ldexp(4, -ir_exponent_bias(term->type)) &&
+                           (term->op == IR_FMUL || term->op == IR_FRCP || term->op == IR_FEXP2);
         if (ir_float_class(term->type, t->values[i]) & excused_classes(t->float_flags) ||
             (inexact && !is_leaf(term) && (underflowed || isinf(value) || isinf(got))))
             return true;
@@ -288,7 +289,7 @@ static bool check_rule(Bench *bench, unsigned rule, uint32_t types, Pattern *pat
         uint64_t mode = random_bits(bench);
         bench_restart(bench, (IrFloatMode){.keep_denormals_32 = mode & 1, .keep_denormals_16_64 = mode & 2});
         Trial trial = {
-            .bench = bench, .count = 1, .match = {.value = {0, 1, 2, 3, 4}, .type = random_type(bench, types)}};
+            .bench = bench, .count = 1, .match = {.value = {0, 1, 2, 3, 4, 5, 6}, .type = random_type(bench, types)}};
         pattern(&trial, &trial.match);
         if (assign_types(&trial, trial.match.type) && build(&trial) == rule) {
             compare_sides(&trial, rule);
@@ -308,7 +309,7 @@ static bool check_rule(Bench *bench, unsigned rule, uint32_t types, Pattern *pat
 #define EITHER(op, a, b) BINARY(op, a, b)
 #define PAIR(low, high) NODE(IR_VEC, IR_B64, 0, low, high, NOTHING)
 #define VALUE(slot) add_value(t, slot)
-#define CONSTANT(slot) add_term(t, (IrNode){.op = FREE_CONSTANT})
+#define CONSTANT(slot) (t->term_of_slot[slot] = add_term(t, (IrNode){.op = FREE_CONSTANT}))
 #define SAME(slot) t->term_of_slot[slot]
 #define NUMBER(given, bits) add_term(t, (IrNode){.op = IR_CONST, .arg = {(uint32_t)(bits), (uint32_t)((uint64_t)(bits) >> 32)}})
 #define UNDEFINED(given) add_term(t, (IrNode){.op = IR_UNDEF})
