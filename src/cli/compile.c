@@ -60,7 +60,7 @@ static Request parse_request(Arena *arena, int argc, char **argv)
         case OPTION_REPEAT: request.batch.repeat = number_option("--repeat", optarg, 1, 1000000); break;
         case OPTION_DEPFILE: request.batch.depfile = optarg; break;
         case OPTION_STATS: request.stats = choice_option("--stats", optarg, STATS_FORMATS); break;
-        case OPTION_JOBS: VECTOR_PUSH(arena, request.lists, optarg); break;
+        case OPTION_JOBS: add_string(arena, &request.lists, optarg); break;
         case OPTION_OUT_DIR: request.out_dir = optarg; break;
         case OPTION_EMIT:
             request.batch.emit = choice_option("--emit", optarg, "elf|asm|ir");
@@ -94,8 +94,7 @@ static int compile_one(Arena *arena, Request *request, const char *path)
     if (prints_code && batch->emit == EMIT_ELF && isatty(STDOUT_FILENO))
         usage_error("a code object is binary: name a file with -o, or use --emit asm");
 
-    add_path_jobs(arena, &batch->jobs, path, &request->settings);
-    batch->jobs.items[0].output = output;
+    add_job(arena, &batch->jobs, path, &request->settings)->output = output;
     unsigned failures = compile_batch(arena, batch);
     print_results(arena, prints_code ? stderr : stdout, request->stats, batch->jobs.items, 1);
     return failures ? EXIT_REFUSED : EXIT_SUCCESS;
@@ -113,7 +112,7 @@ static int compile_many(Arena *arena, Request *request, char **paths)
     for (; *paths; paths++)
         add_path_jobs(arena, &batch->jobs, *paths, &request->settings);
     if (!batch->jobs.count)
-        fail(arena, "there are no jobs in %s", request->lists.items[0]);
+        fail(arena, "the list has no jobs");
     if (request->out_dir)
         name_outputs(arena, &batch->jobs, request->out_dir, extensions[batch->emit]);
 

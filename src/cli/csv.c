@@ -38,6 +38,6 @@ Strings csv_take_record(Arena *arena, char **text, char separator)
 {
     Strings fields = {0};
     for (char ending = **text ? separator : '\0'; ending == separator;)
-        VECTOR_PUSH(arena, fields, take_field(text, separator, &ending));
+        add_string(arena, &fields, take_field(text, separator, &ending));
     return fields;
 }

@@ -296,12 +296,12 @@ static void compare_statistic(const Request *request, Comparison *comparison, si
                     job_title(arena, pair->new));
     }
     if (past_limit)
-        VECTOR_PUSH(arena, *violations,
-                    format(arena, "%s is more than %g%% worse in %u of the shaders, most of all in %s", key,
-                           request->each_limit[statistic], past_limit, pairs[0].new->file));
+        add_string(arena, violations,
+                   format(arena, "%s is more than %g%% worse in %u of the shaders, most of all in %s", key,
+                          request->each_limit[statistic], past_limit, pairs[0].new->file));
     if (harm_of(statistic, old_total, new_total) > request->total_limit[statistic])
-        VECTOR_PUSH(arena, *violations,
-                    format(arena, "the total of %s is more than %g%% worse", key, request->total_limit[statistic]));
+        add_string(arena, violations,
+                   format(arena, "the total of %s is more than %g%% worse", key, request->total_limit[statistic]));
 }
 
 static int diff(Arena *arena, ws_compiler *compiler, int argc, char **argv)
@@ -325,9 +325,9 @@ static int diff(Arena *arena, ws_compiler *compiler, int argc, char **argv)
            comparison.pairs.count, comparison.broken, comparison.mended, comparison.missing, comparison.added);
 
     if (comparison.broken)
-        VECTOR_PUSH(arena, violations, format(arena, "%u of the shaders no longer compile", comparison.broken));
+        add_string(arena, &violations, format(arena, "%u of the shaders no longer compile", comparison.broken));
     if (comparison.missing && request.fails_on_missing)
-        VECTOR_PUSH(arena, violations, format(arena, "%u of the shaders are only in OLD", comparison.missing));
+        add_string(arena, &violations, format(arena, "%u of the shaders are only in OLD", comparison.missing));
     fflush(stdout);
     for (uint32_t i = 0; i < violations.count; i++)
         print_error(arena, violations.items[i]);

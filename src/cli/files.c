@@ -98,8 +98,9 @@ static int write_all(int file, const char *data, size_t size)
 static int replace_file(Arena *arena, const char *path, const struct stat *old, const void *data, size_t size)
 {
     char resolved[PATH_MAX]; /* a symbolic link stays, and its target is replaced */
-    if (old && (access(path, W_OK) != 0 || !(path = realpath(path, resolved))))
+    if (old && (access(path, W_OK) != 0 || !realpath(path, resolved)))
         return errno;
+    path = old ? resolved : path;
     const char *copy;
     int file;
     unsigned attempt = 0;
@@ -188,11 +189,12 @@ const char *make_temporary_folder(Arena *arena)
 
 void remove_temporary_folder(const char *path)
 {
-    DIR *folder = opendir(path);
+    int file = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *folder = file < 0 ? NULL : fdopendir(file);
     if (!folder)
         return;
     for (const struct dirent *entry; (entry = readdir(folder));)
-        unlinkat(dirfd(folder), entry->d_name, 0);
+        unlinkat(file, entry->d_name, 0);
     closedir(folder);
     rmdir(path);
 }

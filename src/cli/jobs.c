@@ -6,7 +6,7 @@
 #include <jansson.h>
 #include <time.h>
 
-static Job *add_job(Arena *arena, Jobs *jobs, const char *file, const Settings *settings)
+Job *add_job(Arena *arena, Jobs *jobs, const char *file, const Settings *settings)
 {
     VECTOR_PUSH(arena, *jobs, (Job){.file = file, .path = file, .name = file, .settings = *settings, .specs = ""});
     return &VECTOR_LAST(*jobs);

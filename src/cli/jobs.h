@@ -21,6 +21,8 @@ typedef struct Job {
 
 typedef VECTOR(Job) Jobs;
 
+Job *add_job(Arena *arena, Jobs *jobs, const char *file, const Settings *settings);
+
 /* Adds a file, or every shader in and below a folder, in the order of their names. */
 void add_path_jobs(Arena *arena, Jobs *jobs, const char *path, const Settings *settings);
 

@@ -64,7 +64,7 @@ static void add_preprocessor_option(Arena *arena, SourceOptions *source, char le
 {
     if (!*optarg)
         usage_error("-%c needs a value", letter);
-    VECTOR_PUSH(arena, source->preprocessor, format(arena, "-%c%s", letter, optarg));
+    add_string(arena, &source->preprocessor, format(arena, "-%c%s", letter, optarg));
 }
 
 const Target *target_option(const char *name)

@@ -80,7 +80,7 @@ typedef struct Translation {
 static void push_words(Arena *arena, Strings *command, const char *const *words, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        VECTOR_PUSH(arena, *command, words[i]);
+        add_string(arena, command, words[i]);
 }
 
 #define PUSH_WORDS(arena, command, ...) \

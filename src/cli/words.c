@@ -9,6 +9,11 @@
 #include <stdlib.h>
 #include <strings.h>
 
+void add_string(Arena *arena, Strings *strings, const char *string)
+{
+    VECTOR_PUSH(arena, *strings, string);
+}
+
 char *format(Arena *arena, const char *pattern, ...)
 {
     va_list arguments;

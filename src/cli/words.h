@@ -5,6 +5,8 @@
 
 typedef VECTOR(const char *) Strings;
 
+void add_string(Arena *arena, Strings *strings, const char *string);
+
 char *format(Arena *arena, const char *pattern, ...) __attribute__((format(printf, 2, 3)));
 char *copy_string(Arena *arena, const char *start, size_t length);
 char *replace_all(Arena *arena, const char *text, const char *old, const char *replacement);

@@ -57,7 +57,9 @@ static VkResult vkGetPipelineExecutableInternalRepresentationsKHR(VkDevice devic
         {"wavesmith IR", "The optimised intermediate representation", info->pipeline->ir},
         {"Assembly", "The machine code, in LLVM's syntax", info->pipeline->assembly},
     };
-    VkResult result = fit_count(count, out, info->pipeline->assembly ? COUNT_OF(forms) : 0);
+    if (!info->pipeline->assembly)
+        return fit_count(count, out, 0);
+    VkResult result = fit_count(count, out, COUNT_OF(forms));
     for (uint32_t i = 0; out && i < *count; i++) {
         DESCRIBE(&out[i], forms[i].name, forms[i].description);
         if (!copy_text(&out[i], forms[i].text))

@@ -36,7 +36,7 @@ class Batches(CommandTest):
 
     def test_an_empty_list_is_no_success(self):
         self.write("list", "# nothing\n")
-        self.assert_refused("no jobs in list", "compile", "--jobs", "list")
+        self.assert_refused("has no jobs", "compile", "--jobs", "list")
 
     def test_folders_are_walked_in_order_and_outputs_never_collide(self):
         for name in ["b/x.spv", "a/x.spv", "a/x-2.SPV", ".hidden/x.spv"]:
