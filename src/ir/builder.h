@@ -14,6 +14,7 @@ typedef uint32_t IrLabel; /* an open block */
 typedef struct IrBuilder {
     IrProgram program;
     uint8_t float_flags; /* given to each float operation that the ir_op functions make */
+    bool flattens;       /* small ifs become selects */
     uint32_t location;   /* given to each new node */
     struct IrBuilderState *state;
 } IrBuilder;
@@ -46,6 +47,9 @@ IrValue ir_emit(IrBuilder *b, IrNode node);
 /* Faster, since it checks and splits nothing: a node of a valid program (not a constant or undef), with new operands
  * of the old ones' types. */
 IrValue ir_emit_like(IrBuilder *b, const IrNode *model, IrValue x, IrValue y, IrValue z);
+
+/* A quicker ir_emit for a valid node that nothing would fold or rewrite, and whose facts are known: it is only numbered. */
+IrValue ir_emit_settled(IrBuilder *b, IrNode node, IrFacts facts);
 
 IrValue ir_op1(IrBuilder *b, IrOp op, IrValue x);
 IrValue ir_op2(IrBuilder *b, IrOp op, IrValue x, IrValue y);

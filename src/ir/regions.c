@@ -1,8 +1,12 @@
 /* Ifs, blocks and loops: their markers, which segments and conditions hold in and after them, and their edges. */
 #include "ir/signatures.h"
+#include "ir/speculation.h"
 #include "ir/state.h"
 
-enum { LEARNING_DEPTH = 4 };
+enum {
+    LEARNING_DEPTH = 4,
+    MOST_FLAT_CHANGES = 32, /* of variables, which take about a select for every three */
+};
 
 bool ir_reachable(const IrBuilder *b)
 {
@@ -96,6 +100,26 @@ void ir_else(IrBuilder *b)
     learn(b, marker(b, region->opener)->arg[0], false, LEARNING_DEPTH);
 }
 
+/* An if whose arms repeat each other is left for the optimiser, which makes the shared work only once. */
+static bool is_worth_flattening(const IrBuilder *b, const IrRegion *region)
+{
+    const IrBuilderState *state = b->state;
+    uint8_t flags = ir_node(b, region->opener)->flags;
+    if (!b->flattens || flags & IR_PREFER_BRANCH || state->last_twin > region->opener ||
+        state->changes.count - region->time > MOST_FLAT_CHANGES)
+        return false;
+    uint32_t work = 0, most = flags & IR_PREFER_FLAT ? IR_MOST_HINTED_FLAT_WORK : IR_MOST_FLAT_WORK;
+    for (IrValue at = region->opener + 1; at < b->program.count; at++) {
+        const IrNode *node = ir_node(b, at);
+        if (at == region->else_marker || node->op == IR_NOP)
+            continue;
+        work += ir_is_instruction(node);
+        if (work > most || !ir_can_speculate(&b->program, node))
+            return false;
+    }
+    return true;
+}
+
 static void end_if(IrBuilder *b, IrRegion *region)
 {
     if (!region->else_marker)
@@ -105,7 +129,10 @@ static void end_if(IrBuilder *b, IrRegion *region)
     if (ir_reachable(b))
         add_edge(b, region);
 
-    if (b->state->placed == region->placed + 2) {
+    if (b->state->placed == region->placed + 2 || is_worth_flattening(b, region)) {
+        for (IrValue at = region->opener; at < b->program.count; at++)
+            if (b->state->origins[at].segment != IR_ROOT_SEGMENT)
+                b->state->origins[at].segment = region->outside;
         remove_marker(b, region->else_marker);
         remove_marker(b, region->opener);
         ir_scopes_resume(&b->state->scopes, region->outside);

@@ -1,14 +1,16 @@
 /* Dead-code removal. All is dead until an effect needs it, so cycles of phis and whole regions go too.
  *
  * A live node needs its operands and the region around it, and a live block needs its breaks. A loop that can be left
- * is assumed to end. First, a forward walk sees through phis that choose nothing and blocks that nothing leaves. */
+ * is assumed to end, unless it carries nothing from trip to trip, as one that waits for memory to change. First, a
+ * forward walk sees through phis that choose nothing and blocks that nothing leaves. */
 #include "opt/access.h"
 #include "opt/edit.h"
 
 typedef struct Dead {
     IrProgram *program;
     Regions regions;
-    IrValue *same_as; /* of a phi that has become a nop */
+    IrValue *same_as;          /* of a phi that has become a nop */
+    VECTOR(IrValue) stand_ins; /* for those phis */
     bool *live;
     IrValue cursor;       /* of the backward walk */
     VECTOR(IrValue) late; /* found live after the walk had passed them */
@@ -40,6 +42,7 @@ static void simplify_phi(Dead *d, IrValue phi, IrValue opener)
     if (undef && !dominates)
         return;
     d->same_as[phi] = only ? only : undef;
+    VECTOR_PUSH(d->program->arena, d->stand_ins, d->same_as[phi]);
     nodes[phi].op = IR_NOP;
 }
 
@@ -63,7 +66,12 @@ static bool has_effect(const IrNode *node)
     return ir_has_trait(node, IR_TRAIT_WRITES) || (ir_has_trait(node, IR_TRAIT_READS) && node->flags & IR_VOLATILE);
 }
 
-/* Also finds what is live for its own sake: effects, and loops that never end. */
+static bool has_phis(const IrProgram *program, IrValue loop)
+{
+    return program->nodes[loop + 1].op == IR_PHI;
+}
+
+/* Also finds what is live for its own sake: effects, and loops that may never end. */
 static void simplify(Dead *d)
 {
     IrProgram *program = d->program;
@@ -72,7 +80,7 @@ static void simplify(Dead *d)
         d->live[at] = has_effect(node) || node->op == IR_LOOP;
         if (node->op == IR_BREAK) {
             for (IrValue loop = d->regions.loop[at]; loop > node->imm; loop = d->regions.loop[loop])
-                d->live[loop] = false;
+                d->live[loop] = !has_phis(program, loop);
         } else if (node->op == IR_END) {
             IrValue opener = node->imm;
             IrOp construct = program->nodes[opener].op;
@@ -146,7 +154,10 @@ void opt_remove_dead(Opt *opt)
         order[count] = at;
         count += d.live[at] && program->nodes[at].op != IR_NOP;
     }
-    opt_reorder(opt, order, count);
+    const IrValue *renamed = opt_reorder(opt, order, count);
+    for (uint32_t i = 0; i < d.stand_ins.count; i++)
+        if (d.live[d.stand_ins.items[i]])
+            VECTOR_PUSH(program->arena, opt->unsettled, renamed[d.stand_ins.items[i]]);
 
     if (opt->has[IR_ATOMIC_BUFFER] || opt->has[IR_ATOMIC_GLOBAL] || opt->has[IR_ATOMIC_SHARED])
         for (IrValue at = 1; at < count; at++)

@@ -26,7 +26,7 @@ static void gather(Opt *opt, const IrValue *order, uint32_t count, const IrValue
     IrProgram to = from;
     allocate_nodes(&to, count + SPARE_NODES);
     to.count = count;
-    *opt = (Opt){.program = to, .options = opt->options, .unfolded = opt->unfolded};
+    *opt = (Opt){.program = to, .options = opt->options, .unfolded = opt->unfolded, .never_built = opt->never_built};
     opt->uses = ARENA_ZEROED(to.arena, uint32_t, count);
 
     uint32_t *uses = opt->uses, depth = 0;
@@ -52,9 +52,11 @@ static void gather(Opt *opt, const IrValue *order, uint32_t count, const IrValue
         to.locations[at] = from.locations[order[at]];
 }
 
-void opt_reorder(Opt *opt, const IrValue *order, uint32_t count)
+const IrValue *opt_reorder(Opt *opt, const IrValue *order, uint32_t count)
 {
-    gather(opt, order, count, positions_in(&opt->program, order, count));
+    const IrValue *renamed = positions_in(&opt->program, order, count);
+    gather(opt, order, count, renamed);
+    return renamed;
 }
 
 void opt_take_stock(Opt *opt)
@@ -176,5 +178,9 @@ void edit_finish(Edit *edit)
         renamed[at] = renamed[final];
     }
     gather(edit->opt, order, count, renamed);
-    edit->opt->edited = true;
+    Opt *opt = edit->opt;
+    opt->edited = true;
+    for (IrValue at = 0; opt->unfolded && at < edit->links.count; at++)
+        if (at >= edit->old_count || links[at].replacement)
+            VECTOR_PUSH(program->arena, opt->unsettled, renamed[at]);
 }

@@ -3,8 +3,9 @@
 
 #include "opt/passes.h"
 
-/* Keeps only the nodes in `order`, which starts with node 0, and counts what Opt records of them. */
-void opt_reorder(Opt *opt, const IrValue *order, uint32_t count);
+/* Keeps only the nodes in `order`, which starts with node 0, and counts what Opt records of them. Returns the new index
+ * of each. */
+const IrValue *opt_reorder(Opt *opt, const IrValue *order, uint32_t count);
 
 /* Only counts. */
 void opt_take_stock(Opt *opt);

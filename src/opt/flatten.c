@@ -6,15 +6,13 @@
  *       end
  *       %y = fmul %x, %x
  *     end
- *     %r = phi 0.0, %y */
+ *     %r = phi 0.0, %y
+ *
+ * The builder has flattened most ifs already. Left are those that were large with dead code, or whose arms share work.
+ */
 #include "opt/ifs.h"
 
-enum {
-    MOST_WORK = 8,         /* instructions that may be run in vain to save a branch */
-    MOST_HINTED_WORK = 64, /* where the source asks for it */
-    MOST_SELECTS = 8,
-    NEVER = 1 << 20,
-};
+enum { MOST_SELECTS = 8, NEVER = 1 << 20 };
 
 /* An open construct. */
 typedef struct Candidate {
@@ -78,8 +76,8 @@ static uint32_t close_candidate(Replay *r, ReplayStepId step, Candidate candidat
     if (construct->op == IR_LOOP || construct->flags & IR_PREFER_BRANCH || (is_left && construct->op == IR_BLOCK))
         return NEVER;
     uint32_t selects = selects_for_phis(r, end);
-    bool small = construct->flags & IR_PREFER_FLAT ? candidate.work <= MOST_HINTED_WORK
-                                                   : candidate.work <= MOST_WORK && selects <= MOST_SELECTS;
+    bool small = construct->flags & IR_PREFER_FLAT ? candidate.work <= IR_MOST_HINTED_FLAT_WORK
+                                                   : candidate.work <= IR_MOST_FLAT_WORK && selects <= MOST_SELECTS;
     if (small && !is_left)
         replay_claim(r, opener, step);
     return MIN(candidate.work + selects, NEVER);
@@ -102,7 +100,7 @@ void plan_flattening(Replay *r)
             open->work = MIN(open->work, NEVER);
             open->outermost_target = MIN(open->outermost_target, closed.outermost_target);
         } else if (node->op != IR_ELSE && node->op != IR_PHI && open->work < NEVER) {
-            open->work += can_speculate(r->from, node) ? is_instruction(node) : NEVER;
+            open->work += ir_can_speculate(r->from, node) ? ir_is_instruction(node) : NEVER;
         }
     }
 }

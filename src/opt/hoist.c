@@ -1,6 +1,5 @@
 /* Moves work that is the same on every trip out of loops, while the registers that then hold it cost no occupancy. */
 #include "opt/edit.h"
-#include "opt/ifs.h"
 
 typedef enum Bank { BANK_VECTOR, BANK_SCALAR, BANK_COUNT } Bank;
 
@@ -72,7 +71,7 @@ static Pressure highest(const Pressure *pressure, IrValue from, IrValue to)
 static IrValue loop_to_leave(const Hoister *h, IrValue at)
 {
     const IrNode *node = &h->nodes[at];
-    if (!can_speculate(h->program, node))
+    if (!ir_can_speculate(h->program, node))
         return IR_NONE;
     IrValue newest = IR_NONE, leaves = IR_NONE;
     IrOperands operands = ir_operands(h->program, node);
@@ -91,7 +90,7 @@ static uint32_t work_of(const Hoister *h, IrValue value, IrValue loop, uint32_t 
 {
     if (value < loop || h->moved[value] || ++*visited > LARGEST_TREE)
         return 0;
-    uint32_t work = is_instruction(&h->nodes[value]);
+    uint32_t work = ir_is_instruction(&h->nodes[value]);
     IrOperands operands = ir_operands(h->program, &h->nodes[value]);
     for (uint32_t i = 0; i < operands.count; i++)
         work += work_of(h, operands.items[i], loop, visited);

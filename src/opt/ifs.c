@@ -6,6 +6,7 @@ void opt_plan_ifs(Replay *r)
 {
     if (!r->opt->has[IR_IF])
         return;
+    r->flattens = true;
     plan_flattening(r);
     if (r->opt->has[IR_BLOCK])
         plan_breaks_as_arms(r);

@@ -1,12 +1,12 @@
 /* Turns local arrays into variables, one for each dword.
  *
- * An array whose indices are all constant is always promoted. A small one with other indices is too, once unrolling has
- * had its chance: a load then selects among the dwords that it may read, and a store among old and new for each that
- * it may write. An index outside the array reads some element, and writes none. */
+ * An array is promoted if its indices are all constant, or will be once this replay has unrolled its loops. A small one
+ * with other indices is too: a load then selects among the dwords that it may read, and a store among old and new for
+ * each that it may write. An index outside the array reads some element, and writes none. */
 #include "opt/access.h"
 #include "opt/replay.h"
 
-enum { LARGEST_PROMOTED_BYTES = 1 << 14, SMALL_LOCAL_DWORDS = SMALL_LOCAL_BYTES / 4 };
+enum { LARGEST_PROMOTED_BYTES = 1 << 14 };
 
 typedef struct Promoter {
     bool *stays; /* of each local */
@@ -58,7 +58,9 @@ static Places find_places(Replay *r, const Promoter *p, const IrNode *access)
 /* A tree of selects, with a level for each bit of the index. */
 static IrValue select_dword(IrBuilder *b, Places places, unsigned dword)
 {
-    IrValue values[SMALL_LOCAL_DWORDS] = {0};
+    if (places.count == 1)
+        return ir_get(b, places.first + dword);
+    IrValue *values = ARENA_ARRAY(b->program.arena, IrValue, places.count);
     for (uint32_t i = 0; i < places.count; i++)
         values[i] = ir_get(b, places.first + i * places.stride + dword);
     for (uint32_t step = 1; step < places.count; step *= 2) {
@@ -167,8 +169,9 @@ static bool can_promote(const Replay *r, const IrNode *access)
 {
     if (ir_access_alignment(access) < MIN(access_bytes(r->from, access), 4))
         return false;
-    uint32_t size = r->nodes[access->arg[ACCESS_BASE]].imm;
-    return has_constant_index(r, access) ? size <= LARGEST_PROMOTED_BYTES : size <= SMALL_LOCAL_BYTES && !r->may_unroll;
+    IrValue local = access->arg[ACCESS_BASE];
+    bool constant = has_constant_index(r, access) || (r->indices_settle && r->indices_settle[local]);
+    return r->nodes[local].imm <= (constant ? LARGEST_PROMOTED_BYTES : SMALL_LOCAL_BYTES);
 }
 
 void opt_plan_locals(Replay *r)

@@ -4,8 +4,8 @@
 #include "opt/replay.h"
 #include "support/text.h"
 
-/* Unrolling lets locals become values, which may show more trips and more ifs to flatten. Few programs need three. */
-enum { MAX_REBUILDS = 5 };
+/* Unrolling lets locals become values, which may show more trips and more ifs to flatten. Few programs need two. */
+enum { MAX_REBUILDS = 4 };
 
 typedef enum PassId {
     DEAD,
@@ -103,24 +103,13 @@ static void rebuild(Opt *opt)
     for (unsigned round = 1; again && round <= MAX_REBUILDS; round++) {
         Replay r;
         replay_begin(&r, opt);
-        if (round < MAX_REBUILDS - 1)
-            plan(&r, UNROLL);
+        plan(&r, UNROLL);
         plan(&r, LOCALS);
         again = r.wanted;
-        if (!r.may_unroll)
-            plan(&r, IFS);
+        plan(&r, IFS);
         if (r.wanted || opt->unfolded)
             replay(&r);
     }
-}
-
-/* Drops what the edits since the last removal have left unused. */
-static void tidy(Opt *opt)
-{
-    if (opt->unfolded && is_enabled(opt, FOLD))
-        fold(opt);
-    else if (opt->edited)
-        edit(opt, DEAD);
 }
 
 IrProgram opt_run(IrProgram program, const OptOptions *options)
@@ -133,10 +122,10 @@ IrProgram opt_run(IrProgram program, const OptOptions *options)
 
     edit(&opt, UNIFORMITY);
     edit(&opt, MEMORY);
-    tidy(&opt);
+    if (opt.unfolded && is_enabled(&opt, FOLD))
+        fold(&opt);
     edit(&opt, HALVES);
     edit(&opt, BITS);
-    tidy(&opt);
 
     edit(&opt, UNIFORMITY);
     edit(&opt, OFFSETS);
@@ -144,7 +133,8 @@ IrProgram opt_run(IrProgram program, const OptOptions *options)
     edit(&opt, KEEP);
     edit(&opt, LEGALIZE);
     edit(&opt, SINK);
-    tidy(&opt);
+    if (opt.edited) /* and sinking, which drops what edits leave unused, is switched off */
+        edit(&opt, DEAD);
     edit(&opt, HOIST);
     return opt.program;
 }
@@ -164,7 +154,7 @@ static PassId pass_named(Arena *arena, const char *name, size_t length)
 IrProgram opt_run_passes(IrProgram program, const char *names, const OptOptions *options)
 {
     OptOptions all_enabled = {.target = options->target, .optimize = true, .validate = options->validate};
-    Opt opt = {.program = program, .options = &all_enabled};
+    Opt opt = {.program = program, .options = &all_enabled, .never_built = true};
     opt_take_stock(&opt);
     while (*names) {
         size_t length = strcspn(names, ",");

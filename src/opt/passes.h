@@ -1,6 +1,7 @@
 /* What the passes share. opt.c puts them in order, and docs/passes.md says what each is for. */
 #pragma once
 
+#include "ir/speculation.h"
 #include "opt/opt.h"
 
 /* Where each node stands in the tree of regions. A region is named by its opener: an if (for its then-arm), an else,
@@ -22,9 +23,12 @@ typedef struct Opt {
     bool has_b16;
     uint32_t depth; /* of the deepest region */
 
-    bool edited;     /* since dead code was last removed */
-    bool unfolded;   /* an edit has left work for the builder */
-    Regions regions; /* see opt_regions */
+    bool edited;      /* since dead code was last removed */
+    bool unfolded;    /* an edit has left work for the builder */
+    bool never_built; /* the program came from text */
+    bool uniformity_known;
+    VECTOR(IrValue) unsettled; /* nodes that the last change made, or gave new users */
+    Regions regions;           /* see opt_regions */
 } Opt;
 
 /* Found on first use, and kept until the nodes move. */
@@ -85,12 +89,6 @@ static inline IrValue read_position(const Opt *opt, IrValue user, const IrValue 
 static inline bool is_literal(const IrNode *node)
 {
     return node->op == IR_CONST || node->op == IR_UNDEF;
-}
-
-/* Whether a node is likely to cost an instruction. */
-static inline bool is_instruction(const IrNode *node)
-{
-    return node->op == IR_IF || (node->op >= IR_SELECT && node->op != IR_FNEG && node->op != IR_FABS);
 }
 
 static inline bool takes_fixed_operands(const IrNode *node)

@@ -169,34 +169,43 @@ static IrValue replay_vec(Replay *r, const IrNode *vec)
     return ir_vec(&r->b, parts, operands.count);
 }
 
-static void replay_operation(Replay *r, IrValue at, const IrNode *node)
+/* Most nodes lie far from any change, and then the builder need not try its rules again. */
+static inline void replay_operation(Replay *r, IrValue at)
 {
-    IrValue x = node->arg[0] ? replay_value(r, node->arg[0]) : IR_NONE;
-    IrValue y = node->arg[1] ? replay_value(r, node->arg[1]) : IR_NONE;
-    IrValue z = node->arg[2] ? replay_value(r, node->arg[2]) : IR_NONE;
-    IrValue first_new = r->b.program.count, value = ir_emit_like(&r->b, node, x, y, z);
+    IrNode node = r->nodes[at];
+    bool unsettled = r->stirred[at] == REPLAY_UNSETTLED;
+    unsigned stirred = MAX(r->stirred[node.arg[0]], MAX(r->stirred[node.arg[1]], r->stirred[node.arg[2]]));
+    bool is_condition = node.type == IR_B1 || node.op == IR_SELECT || node.op == IR_BALLOT; /* an arm may decide it */
+    for (unsigned i = 0; i < 3 && i < ir_op_info[node.op].operands; i++)
+        node.arg[i] = replay_value(r, node.arg[i]);
+
+    IrFacts facts = r->from->facts[at];
+    IrValue expected = r->b.program.count;
+    IrValue value = stirred || unsettled || is_condition ? ir_emit(&r->b, node) : ir_emit_settled(&r->b, node, facts);
+    bool is_copy = value == expected && ir_node(&r->b, value)->op == node.op;
     /* The bound of a remainder was known when it was built, and cannot be derived from its operands. */
-    if (node->op == IR_ISUB && node->type == IR_B32 && value >= first_new && !ir_is_const(&r->b, value))
-        ir_assume(&r->b, value, r->from->facts[at]);
+    if (is_copy && node.op == IR_ISUB && node.type == IR_B32)
+        ir_assume(&r->b, value, facts);
     replay_define(r, at, value);
+    if (is_copy && !unsettled && !memcmp(&facts, &r->b.program.facts[value], sizeof facts))
+        r->stirred[at] = (uint8_t)(stirred ? MIN(stirred, REPLAY_RULE_DEPTH) - 1 : 0);
 }
 
 IrValue replay_plainly(Replay *r, IrValue at)
 {
-    const IrNode *node = &r->nodes[at];
     if (r->from->locations)
         r->b.location = r->from->locations[at];
-    switch (node->op) {
+    switch (r->nodes[at].op) {
     case IR_IF: return replay_if(r, at);
     case IR_BLOCK: return replay_block(r, at);
     case IR_BREAK: return replay_break(r, at);
     case IR_LOOP: return replay_loop(r, at);
-    case IR_VEC: replay_define(r, at, replay_vec(r, node)); break;
+    case IR_VEC: replay_define(r, at, replay_vec(r, &r->nodes[at])); break;
     case IR_NOP:
     case IR_CONST:
     case IR_UNDEF:
     case IR_LOCAL: break;
-    default: replay_operation(r, at, node);
+    default: replay_operation(r, at);
     }
     return at + 1;
 }
@@ -211,7 +220,13 @@ void replay_run(Replay *r)
 {
     const IrProgram *from = r->from;
     Arena *arena = from->arena;
-    ir_builder_init(&r->b, arena, from->shader, from->count * (r->may_unroll ? 4 : 1) + from->count / 4);
+    ir_builder_init(&r->b, arena, from->shader, from->count * (r->unrolls ? 4 : 1) + from->count / 4);
+    r->b.flattens = r->flattens;
+    r->stirred =
+        memset(ARENA_ARRAY(arena, uint8_t, from->count), r->opt->never_built ? REPLAY_UNSETTLED : 0, from->count);
+    for (uint32_t i = 0; i < r->opt->unsettled.count; i++)
+        r->stirred[r->opt->unsettled.items[i]] = REPLAY_UNSETTLED;
+    r->stirred[IR_NONE] = 0;
     r->map = ARENA_ZEROED(arena, IrValue, from->count);
     r->variable = ARENA_ZEROED(arena, IrVariable, from->count);
     r->edge = ARENA_ARRAY(arena, uint32_t, from->count);

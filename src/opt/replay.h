@@ -35,7 +35,9 @@ struct Replay {
 
     /* The plan */
     bool wanted;
-    bool may_unroll; /* so that an index which is not constant may still become so */
+    bool flattens;
+    bool unrolls;
+    const bool *indices_settle; /* of a local: the unrolling will make them all constant. May be NULL */
     ReplayStepId *claims;
     ReplayStep steps[REPLAY_MAX_STEPS];
     ReplayStepId step_count;
@@ -48,10 +50,15 @@ struct Replay {
     IrVariable *variable; /* of a phi, plus one */
     uint32_t *edge;       /* of a break: which operand of its block's phis it delivers */
     uint8_t *verdicts;    /* of an if: a Verdict, where a step knows more than the builder */
+    uint8_t *stirred;     /* of a value: for how many levels of its users a rule may now apply that did not before */
     VECTOR(IrVariable) carried;
 };
 
-enum { REPLAY_VARIABLE = 1 << 30 };
+enum {
+    REPLAY_VARIABLE = 1 << 30,
+    REPLAY_RULE_DEPTH = 3, /* how far below a node the builder's rules look */
+    REPLAY_UNSETTLED,      /* in `stirred`: the builder has not seen the node as it is now */
+};
 
 void replay_begin(Replay *r, Opt *opt);
 ReplayStepId replay_add_step(Replay *r, ReplayStep step);
@@ -76,6 +83,7 @@ static inline IrValue replay_value(Replay *r, IrValue old)
 
 static inline void replay_define(Replay *r, IrValue old, IrValue value)
 {
+    r->stirred[old] = MAX(r->stirred[old], REPLAY_RULE_DEPTH);
     if (r->map[old] < REPLAY_VARIABLE)
         r->map[old] = value;
     else

@@ -135,7 +135,7 @@ static bool is_live_at(const Sinker *s, IrValue value, IrValue position)
 static bool is_worth_sinking(const Sinker *s, IrValue at, IrValue position)
 {
     const IrNode *node = &s->nodes[at];
-    if (!is_instruction(node) && node->op != IR_VEC && node->op != IR_PACK)
+    if (!ir_is_instruction(node) && node->op != IR_VEC && node->op != IR_PACK)
         return true;
     IrOperands operands = ir_operands(s->program, node);
     uint32_t cost = 0, size = size_of(node);

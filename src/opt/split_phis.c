@@ -78,7 +78,6 @@ void opt_split_loop_phis(Opt *opt)
         edit_replace(&edit, at, phi);
         phi_of[at] = phi;
     }
-    bool changed = edit.links.count;
+    opt->unfolded |= edit.links.count > 0;
     edit_finish(&edit);
-    opt->unfolded |= changed;
 }

@@ -116,6 +116,9 @@ static IrValue visit_end(Uniformity *u, IrValue end)
 
 void opt_find_uniformity(Opt *opt)
 {
+    if (opt->uniformity_known)
+        return;
+    opt->uniformity_known = true;
     IrProgram *program = &opt->program;
     Uniformity u = {.opt = opt, .nodes = program->nodes, .regions = opt_regions(opt)};
     for (IrValue at = 1; at < program->count; at++)

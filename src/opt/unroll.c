@@ -26,7 +26,7 @@ typedef struct Loop {
     uint32_t size;           /* of a trip, with the loops inside it unrolled where they will be */
     uint32_t open_ifs;       /* during the survey */
     IrValue skippable_until; /* during the survey: a break may pass over all before this */
-    bool loads, stores, has_loop, indexes_local;
+    bool loads, stores, has_loop, indexes_local, unrolls;
 } Loop;
 
 typedef struct Unroller {
@@ -145,7 +145,7 @@ static Dependence dependence_of(const Replay *r, const Dependence *known, IrValu
 }
 
 /* Finds the loops whose unrolling makes all the indices of a local constant. */
-static void find_indexing_loops(const Replay *r, Unroller *u)
+static const Dependence *find_indexing_loops(const Replay *r, Unroller *u)
 {
     Dependence *known = ARENA_ARRAY(r->from->arena, Dependence, r->from->count);
     known[IR_NONE] = 0;
@@ -164,6 +164,23 @@ static void find_indexing_loops(const Replay *r, Unroller *u)
         for (IrValue loop = r->regions->loop[at]; loop && index < DEPENDS_ON_DATA; loop = r->regions->loop[loop])
             u->loops.items[u->number[loop]].indexes_local |= (index & known[loop]) != 0;
     }
+    return known;
+}
+
+static const bool *find_settling_locals(const Replay *r, const Unroller *u, const Dependence *known)
+{
+    bool *settles = ARENA_ARRAY(r->from->arena, bool, r->from->count);
+    for (IrValue at = 1; at < r->from->count; at++) {
+        const IrNode *node = &r->nodes[at];
+        settles[at] = true;
+        if (!is_local_access(node))
+            continue;
+        Dependence left = known[node->arg[ACCESS_OFFSET]];
+        for (IrValue loop = r->regions->loop[at]; loop && known[loop] < DEPENDS_ON_DATA; loop = r->regions->loop[loop])
+            left &= u->loops.items[u->number[loop]].unrolls ? ~known[loop] : UINT32_MAX;
+        settles[node->arg[ACCESS_BASE]] &= !left;
+    }
+    return settles;
 }
 
 /* Whether the arm runs straight into a break that leaves the loop. */
@@ -184,10 +201,11 @@ static void survey_if(const Replay *r, Loop *loop, IrValue at)
         loop->exits[loop->exit_count++] = (LoopExit){at, then_leaves};
 }
 
-static void survey_loop_end(Replay *r, const Loop *loop, Loop *outer)
+static void survey_loop_end(Replay *r, Loop *loop, Loop *outer)
 {
     Decision decision = decide(r, loop);
-    r->may_unroll |= decision.trips.known;
+    loop->unrolls = decision.trips.known;
+    r->unrolls |= decision.trips.known;
     uint64_t size = (uint64_t)loop->size * (decision.trips.known ? MAX(decision.trips.last, 1) : 1);
     outer->size = (uint32_t)MIN(outer->size + size, LARGEST_PROGRAM);
     outer->has_loop |= loop->has_loop || !decision.trips.known;
@@ -203,7 +221,7 @@ static void survey(Replay *r, Unroller *u)
             continue;
         const IrNode *node = &r->nodes[at];
         Loop *loop = &u->loops.items[u->number[loop_of[at]]];
-        loop->size += is_instruction(node);
+        loop->size += ir_is_instruction(node);
         if (is_access(node) && access_space(node) <= SPACE_GLOBAL)
             *(is_load(node) ? &loop->loads : &loop->stores) = true;
         if (node->op == IR_IF) {
@@ -232,11 +250,12 @@ void opt_plan_unrolling(Replay *r)
             VECTOR_PUSH(arena, u->loops, (Loop){.opener = at});
         }
     }
-    if (r->opt->has[IR_LOCAL])
-        find_indexing_loops(r, u);
+    const Dependence *dependences = r->opt->has[IR_LOCAL] ? find_indexing_loops(r, u) : NULL;
     survey(r, u);
-    if (!r->may_unroll)
+    if (!r->unrolls)
         return;
+    if (dependences)
+        r->indices_settle = find_settling_locals(r, u, dependences);
     ReplayStepId step = replay_add_step(r, (ReplayStep){replay_unrolled, make_escaping_values_variables, u});
     for (uint32_t i = 1; i < u->loops.count; i++)
         replay_claim(r, u->loops.items[i].opener, step);

@@ -159,6 +159,7 @@ IrProgram spirv_read(Arena *arena, const void *bytes, size_t size, const ws_opti
 
     apply_literal_modes(r, entry[ENTRY_FUNCTION]);
     ir_builder_init(&r->b, arena, shader, MIN(function->words / 4 + 64, 1 << 16));
+    r->b.flattens = !(options->flags & WS_NO_OPTIMIZE) && !list_has(options->skip, "opt_if");
     spv_init_scopes(r);
     apply_id_modes(r, entry[ENTRY_FUNCTION]);
     r->at = entry;
