@@ -114,7 +114,7 @@ static bool is_worth_flattening(const IrBuilder *b, const IrRegion *region)
         if (at == region->else_marker || node->op == IR_NOP)
             continue;
         work += ir_is_instruction(node);
-        if (work > most || !ir_can_speculate(&b->program, node))
+        if (work > most || !ir_can_speculate(node))
             return false;
     }
     return true;

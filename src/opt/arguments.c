@@ -68,8 +68,9 @@ static uint32_t choose_pieces(Arguments *a, uint32_t widest)
     return total;
 }
 
-/* What stands for `argument` before `before`, in the run that starts at `run`. */
-static IrValue from_piece(Arguments *a, IrNode argument, IrValue before, IrValue run)
+/* An extract that stands for `argument` before `before`, in the run that starts at `run`. It may be of the whole piece.
+ */
+static IrNode from_piece(Arguments *a, IrNode argument, IrValue before, IrValue run)
 {
     Piece *piece = &a->pieces.items[a->piece_at[argument.imm / 4]];
     IrType type = ir_type_of_dwords(piece->dwords);
@@ -78,11 +79,22 @@ static IrValue from_piece(Arguments *a, IrNode argument, IrValue before, IrValue
             edit_insert(&a->edit, before, (IrNode){.op = IR_ARGUMENT, .type = type, .imm = 4 * piece->first});
         piece->run = run;
     }
-    if (type == argument.type)
-        return piece->loaded;
-    IrNode part = {
+    return (IrNode){
         .op = IR_EXTRACT, .type = argument.type, .arg = {piece->loaded}, .imm = argument.imm / 4 - piece->first};
-    return edit_insert(&a->edit, before, part);
+}
+
+static bool is_whole(const Arguments *a, IrNode extract)
+{
+    return extract.type == a->program->nodes[extract.arg[0]].type;
+}
+
+static void load_at_start(Arguments *a, IrValue argument)
+{
+    IrNode part = from_piece(a, a->program->nodes[argument], 1, IR_NONE);
+    if (is_whole(a, part))
+        edit_replace(&a->edit, argument, part.arg[0]);
+    else
+        a->program->nodes[argument] = part;
 }
 
 static void load_in_each_run(Arguments *a)
@@ -98,11 +110,14 @@ static void load_in_each_run(Arguments *a)
                 continue;
             IrValue before = node.op == IR_PHI ? regions->edges[node.arg[0] + i] : user;
             /* An edge is a run of its own. */
-            IrValue value = from_piece(a, argument, before, node.op == IR_PHI ? a->edit.old_count + before : run);
+            IrNode part = from_piece(a, argument, before, node.op == IR_PHI ? a->edit.old_count + before : run);
+            IrValue value = is_whole(a, part) ? part.arg[0] : edit_insert(&a->edit, before, part);
             ir_operands(program, &program->nodes[user]).items[i] = value;
         }
-        if (ir_has_trait(&program->nodes[user], IR_TRAIT_CONTROL))
+        if (is_marker(&program->nodes[user]))
             run = user;
+        else if (program->nodes[user].op == IR_ARGUMENT)
+            edit_replace(&a->edit, user, IR_NONE);
     }
 }
 
@@ -124,14 +139,12 @@ void opt_merge_arguments(Opt *opt)
         a.size_at[argument->imm / 4] = MAX(a.size_at[argument->imm / 4], ir_dwords(argument->type));
     }
 
-    bool resident = choose_pieces(&a, IR_MAX_DWORDS) <= MOST_RESIDENT_DWORDS;
-    if (!resident) {
+    if (choose_pieces(&a, IR_MAX_DWORDS) <= MOST_RESIDENT_DWORDS) {
+        for (uint32_t i = 0; i < found.count; i++)
+            load_at_start(&a, found.items[i]);
+    } else {
         choose_pieces(&a, IR_MAX_DWORDS / 2);
         load_in_each_run(&a);
-    }
-    for (uint32_t i = 0; i < found.count; i++) {
-        IrValue at = found.items[i];
-        edit_replace(&a.edit, at, resident ? from_piece(&a, program->nodes[at], 1, IR_NONE) : IR_NONE);
     }
     edit_finish(&a.edit);
 }

@@ -63,7 +63,7 @@ static void simplify_block(Dead *d, IrValue block, IrValue end)
 
 static bool has_effect(const IrNode *node)
 {
-    return ir_has_trait(node, IR_TRAIT_WRITES) || (ir_has_trait(node, IR_TRAIT_READS) && node->flags & IR_VOLATILE);
+    return ir_has_trait(node, node->flags & IR_VOLATILE ? IR_TRAIT_READS | IR_TRAIT_WRITES : IR_TRAIT_WRITES);
 }
 
 static bool has_phis(const IrProgram *program, IrValue loop)
@@ -77,8 +77,12 @@ static void simplify(Dead *d)
     IrProgram *program = d->program;
     for (IrValue at = 1; at < program->count; at++) {
         const IrNode *node = &program->nodes[at];
-        d->live[at] = has_effect(node) || node->op == IR_LOOP;
-        if (node->op == IR_BREAK) {
+        d->live[at] = has_effect(node);
+        if (!is_marker(node))
+            continue;
+        if (node->op == IR_LOOP) {
+            d->live[at] = true;
+        } else if (node->op == IR_BREAK) {
             for (IrValue loop = d->regions.loop[at]; loop > node->imm; loop = d->regions.loop[loop])
                 d->live[loop] = !has_phis(program, loop);
         } else if (node->op == IR_END) {
@@ -108,7 +112,7 @@ static void mark_construct(Dead *d, IrValue opener)
             mark(d, exit);
 }
 
-static inline void mark_needs(Dead *d, IrValue value)
+static void mark_needs(Dead *d, IrValue value)
 {
     const IrNode *node = &d->program->nodes[value];
     if (is_literal(node))
@@ -130,6 +134,28 @@ static inline void mark_needs(Dead *d, IrValue value)
         mark(d, node->imm);
 }
 
+static void mark_all(Dead *d)
+{
+    IrNode *nodes = d->program->nodes;
+    bool *live = d->live;
+    for (IrValue at = d->program->count - 1; at > 0; at--) {
+        IrNode *node = &nodes[at];
+        if (!live[at])
+            continue;
+        if (is_operation(node)) { /* all that it needs comes before it */
+            if (d->stand_ins.count)
+                for (unsigned i = 0; i < 3; i++)
+                    node->arg[i] = resolve(d, node->arg[i]);
+            live[node->arg[0]] = live[node->arg[1]] = live[node->arg[2]] = live[d->regions.parent[at]] = true;
+            continue;
+        }
+        d->cursor = at;
+        mark_needs(d, at);
+        while (d->late.count)
+            mark_needs(d, d->late.items[--d->late.count]);
+    }
+}
+
 void opt_remove_dead(Opt *opt)
 {
     IrProgram *program = &opt->program;
@@ -140,12 +166,7 @@ void opt_remove_dead(Opt *opt)
         .live = ARENA_ARRAY(program->arena, bool, program->count),
     };
     simplify(&d);
-    for (d.cursor = program->count - 1; d.cursor > 0; d.cursor--) {
-        if (d.live[d.cursor])
-            mark_needs(&d, d.cursor);
-        while (d.late.count)
-            mark_needs(&d, d.late.items[--d.late.count]);
-    }
+    mark_all(&d);
 
     IrValue *order = d.same_as;
     uint32_t count = 1;

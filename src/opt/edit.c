@@ -29,25 +29,30 @@ static void gather(Opt *opt, const IrValue *order, uint32_t count, const IrValue
     *opt = (Opt){.program = to, .options = opt->options, .unfolded = opt->unfolded, .never_built = opt->never_built};
     opt->uses = ARENA_ZEROED(to.arena, uint32_t, count);
 
-    uint32_t *uses = opt->uses, depth = 0;
+    uint32_t *uses = opt->uses, depth = 0, types = 0;
     for (IrValue at = 0; at < count; at++) {
         IrNode *node = &to.nodes[at];
         *node = from.nodes[order[at]];
         to.facts[at] = from.facts[order[at]];
         opt->has[node->op] = true;
-        opt->has_b16 |= node->type == IR_B16;
-        IrOperands operands = ir_operands(&to, node);
-        for (uint32_t i = 0; i < operands.count; i++) {
-            operands.items[i] = renamed[operands.items[i]];
-            uses[operands.items[i]]++;
+        types |= 1u << node->type;
+        if (is_operation(node)) {
+            uses[node->arg[0] = renamed[node->arg[0]]]++;
+            uses[node->arg[1] = renamed[node->arg[1]]]++;
+            uses[node->arg[2] = renamed[node->arg[2]]]++;
+            continue;
         }
-        if (ir_has_trait(node, IR_TRAIT_CONTROL)) {
+        IrOperands operands = ir_operands(&to, node);
+        for (uint32_t i = 0; i < operands.count; i++)
+            uses[operands.items[i] = renamed[operands.items[i]]]++;
+        if (is_marker(node)) {
             node->imm = renamed[node->imm];
             depth += opens_construct(node);
             opt->depth = MAX(opt->depth, depth);
             depth -= node->op == IR_END;
         }
     }
+    opt->has_b16 = types >> IR_B16 & 1;
     for (IrValue at = 0; to.locations && at < count; at++)
         to.locations[at] = from.locations[order[at]];
 }

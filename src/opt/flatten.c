@@ -53,7 +53,7 @@ static IrValue replay_flat(Replay *r, void *plan, IrValue opener)
     for (IrValue at = opener; at < next; at++) {
         if (r->nodes[at].op == IR_PHI)
             replay_define(r, at, select_for_phi(r, at));
-        else if (!ir_has_trait(&r->nodes[at], IR_TRAIT_CONTROL))
+        else if (!is_marker(&r->nodes[at]))
             replay_plainly(r, at);
     }
     return next;
@@ -100,7 +100,7 @@ void plan_flattening(Replay *r)
             open->work = MIN(open->work, NEVER);
             open->outermost_target = MIN(open->outermost_target, closed.outermost_target);
         } else if (node->op != IR_ELSE && node->op != IR_PHI && open->work < NEVER) {
-            open->work += ir_can_speculate(r->from, node) ? ir_is_instruction(node) : NEVER;
+            open->work += ir_can_speculate(node) ? ir_is_instruction(node) : NEVER;
         }
     }
 }

@@ -238,7 +238,7 @@ void opt_pair_halves(Opt *opt)
     IrValue behind_phis = IR_NONE;
     for (IrValue at = 1; at < p.edit.old_count; at++) {
         const IrNode *node = &program->nodes[at];
-        if (ir_has_trait(node, IR_TRAIT_CONTROL)) {
+        if (is_marker(node)) {
             p.run_start = at;
             behind_phis = after_phis(program, at);
         } else if (node->op == IR_PACK && are_whole_register(home_of(&p, node->arg[0]), home_of(&p, node->arg[1]))) {

@@ -71,7 +71,7 @@ static Pressure highest(const Pressure *pressure, IrValue from, IrValue to)
 static IrValue loop_to_leave(const Hoister *h, IrValue at)
 {
     const IrNode *node = &h->nodes[at];
-    if (!ir_can_speculate(h->program, node))
+    if (!ir_can_speculate(node))
         return IR_NONE;
     IrValue newest = IR_NONE, leaves = IR_NONE;
     IrOperands operands = ir_operands(h->program, node);

@@ -45,23 +45,22 @@ static IrValue carried(Keeper *k, IrValue value, IrValue position)
     return edit_insert(&k->edit, position, test);
 }
 
-/* The phis of a uniform loop may read values of a divergent one inside it. */
-static IrValue first_loop(const IrProgram *program)
+static bool has_divergent_loop(const IrProgram *program)
 {
-    IrValue at = 1;
-    while (at < program->count && program->nodes[at].op != IR_LOOP)
-        at++;
-    return at;
+    for (IrValue at = 1; at < program->count; at++)
+        if (program->nodes[at].op == IR_LOOP && is_divergent(&program->nodes[at]))
+            return true;
+    return false;
 }
 
 void opt_keep_across_exits(Opt *opt)
 {
-    if (!opt->has[IR_LOOP])
+    if (!opt->has[IR_LOOP] || !has_divergent_loop(&opt->program))
         return;
     IrProgram *program = &opt->program;
     const Regions *regions = opt_regions(opt);
     Keeper k = {.edit = edit_begin(opt), .copies = ARENA_ZEROED(program->arena, IrValue, program->count)};
-    for (IrValue user = first_loop(program); user < k.edit.old_count; user++) {
+    for (IrValue user = 1; user < k.edit.old_count; user++) {
         IrOperands operands = ir_operands(program, &program->nodes[user]);
         for (uint32_t i = 0; i < operands.count; i++) {
             IrValue value = operands.items[i];

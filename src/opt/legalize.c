@@ -89,7 +89,7 @@ void opt_legalize_accesses(Opt *opt)
     Legalizer l = {.edit = edit_begin(opt), .program = &opt->program};
     for (IrValue at = 1; at < l.edit.old_count; at++) {
         const IrNode *node = &l.program->nodes[at];
-        if (ir_has_trait(node, IR_TRAIT_CONTROL)) {
+        if (is_marker(node)) {
             l.recent_count = 0;
         } else if (is_load(node) && node->type > IR_B128 && !suits_scalar_unit(l.program, node)) {
             split_wide_load(&l, at);

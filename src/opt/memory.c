@@ -159,7 +159,7 @@ void opt_merge_accesses(Opt *opt)
             m->uses[node->arg[0]].extracts++;
         } else if (is_access(node) && !is_local_access(node)) {
             gather(&g, at);
-        } else if (ir_has_trait(node, IR_TRAIT_CONTROL) || node->op == IR_BARRIER) {
+        } else if (is_marker(node) || node->op == IR_BARRIER) {
             memset(g.stretches, 0, sizeof g.stretches);
         }
     }

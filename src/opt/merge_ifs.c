@@ -12,7 +12,7 @@ static IrValue after_construct(const Replay *r, IrValue opener)
 /* The if that follows `from` with at most `most` instructions before it, all of which may be speculated; or none. */
 static IrValue next_if(const Replay *r, IrValue from, uint32_t most)
 {
-    for (uint32_t work = 0; from < r->from->count && ir_can_speculate(r->from, &r->nodes[from]); from++) {
+    for (uint32_t work = 0; from < r->from->count && ir_can_speculate(&r->nodes[from]); from++) {
         work += ir_is_instruction(&r->nodes[from]);
         if (work > most)
             return IR_NONE;

@@ -49,6 +49,17 @@ static inline IrValue construct_end(const IrNode *nodes, IrValue opener)
     return nodes[opener].op == IR_IF ? nodes[nodes[opener].imm].imm : nodes[opener].imm;
 }
 
+static inline bool is_marker(const IrNode *node)
+{
+    return node->op >= IR_IF && node->op <= IR_BREAK;
+}
+
+/* Most nodes. Each of its three `arg` is a value or IR_NONE, so that a walk need not count them. */
+static inline bool is_operation(const IrNode *node)
+{
+    return node->op > IR_VEC;
+}
+
 static inline bool opens_construct(const IrNode *node)
 {
     return node->op == IR_IF || node->op == IR_BLOCK || node->op == IR_LOOP;

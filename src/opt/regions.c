@@ -31,12 +31,12 @@ const Regions *opt_regions(Opt *opt)
     regions->breaks = ARENA_ARRAY(program->arena, IrValue, program->count);
     regions->edges = ARENA_ARRAY(program->arena, IrValue, program->lists.count);
 
-    IrValue region = IR_NONE, loop = IR_NONE;
-    for (IrValue at = 0; at < program->count; at++) {
-        const IrNode *node = &program->nodes[at];
-        regions->parent[at] = region;
-        regions->loop[at] = loop;
-        if (!ir_has_trait(node, IR_TRAIT_CONTROL))
+    const IrNode *node = program->nodes;
+    IrValue *parents = regions->parent, *loops = regions->loop, region = IR_NONE, loop = IR_NONE;
+    for (IrValue at = 0, count = program->count; at < count; at++, node++) {
+        parents[at] = region;
+        loops[at] = loop;
+        if (!is_marker(node))
             continue;
         if (node->op == IR_BREAK) {
             regions->breaks[at] = regions->breaks[node->imm];

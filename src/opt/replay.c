@@ -173,11 +173,14 @@ static IrValue replay_vec(Replay *r, const IrNode *vec)
 static inline void replay_operation(Replay *r, IrValue at)
 {
     IrNode node = r->nodes[at];
+    if (r->from->locations)
+        r->b.location = r->from->locations[at];
     bool unsettled = r->stirred[at] == REPLAY_UNSETTLED;
     unsigned stirred = MAX(r->stirred[node.arg[0]], MAX(r->stirred[node.arg[1]], r->stirred[node.arg[2]]));
     bool is_condition = node.type == IR_B1 || node.op == IR_SELECT || node.op == IR_BALLOT; /* an arm may decide it */
-    for (unsigned i = 0; i < 3 && i < ir_op_info[node.op].operands; i++)
-        node.arg[i] = replay_value(r, node.arg[i]);
+    node.arg[0] = node.arg[0] ? replay_value(r, node.arg[0]) : IR_NONE;
+    node.arg[1] = node.arg[1] ? replay_value(r, node.arg[1]) : IR_NONE;
+    node.arg[2] = node.arg[2] ? replay_value(r, node.arg[2]) : IR_NONE;
 
     IrFacts facts = r->from->facts[at];
     IrValue expected = r->b.program.count;
@@ -210,10 +213,24 @@ IrValue replay_plainly(Replay *r, IrValue at)
     return at + 1;
 }
 
+static bool is_plain(const Replay *r, IrValue at)
+{
+    return is_operation(&r->nodes[at]) && !r->claims[at] && r->nodes[at].op != IR_LOCAL;
+}
+
+/* The bulk of a program, in a tight loop. */
+static IrValue replay_straight(Replay *r, IrValue at, IrValue to)
+{
+    for (; at < to && is_plain(r, at); at++)
+        replay_operation(r, at);
+    return at;
+}
+
 void replay_range(Replay *r, IrValue from, IrValue to)
 {
-    while (from < to && ir_reachable(&r->b))
-        from = replay_next(r, from);
+    while (from < to && ir_reachable(&r->b)) {
+        from = is_plain(r, from) ? replay_straight(r, from, to) : replay_next(r, from);
+    }
 }
 
 void replay_run(Replay *r)

@@ -18,7 +18,8 @@ typedef struct Value {
     IrValue first_use, last_use; /* positions; last_use is 0 while there is none */
     IrValue position;
     IrValue next, first_waiting; /* the values that are put before a node without being its operands */
-    uint16_t hold;
+    uint16_t size, hold;
+    uint16_t share;           /* of what it costs to hold, for one user */
     bool wanted_at_first_use; /* by a node that is there, rather than by a phi */
     bool emitted;
 } Value;
@@ -50,24 +51,8 @@ static bool can_move(const IrNode *node)
     return ir_has_trait(node, IR_TRAIT_PURE) && node->op != IR_ARGUMENT;
 }
 
-/* One user's share of what an operand costs to hold. */
-static uint32_t share_of(const Sinker *s, IrValue operand)
+static uint32_t cost_to_hold(const Sinker *s, const IrNode *node, uint32_t size)
 {
-    uint32_t uses = s->opt->uses[operand];
-    if (!operand || is_literal(&s->nodes[operand]))
-        return 0;
-    if (uses <= 1)
-        return s->values[operand].hold;
-    /* With few users it is likely that the others stay, and that this one alone keeps the operand alive. */
-    uint32_t size = size_of(&s->nodes[operand]);
-    return uses < 4 ? size * 3 / 4 : divide_up(size, uses);
-}
-
-static uint32_t cost_to_hold(const Sinker *s, const IrNode *node)
-{
-    if (node->type == IR_VOID || is_literal(node))
-        return 0;
-    uint32_t size = size_of(node);
     if (!can_move(node) || node->op == IR_INPUT)
         return size;
     if (node->op == IR_EXTRACT)
@@ -75,11 +60,26 @@ static uint32_t cost_to_hold(const Sinker *s, const IrNode *node)
     IrOperands operands = ir_operands(s->program, node);
     uint32_t cost = STEP_COST, vector_operands = 0;
     for (uint32_t i = 0; i < operands.count; i++) {
-        cost += share_of(s, operands.items[i]);
+        cost += s->values[operands.items[i]].share;
         vector_operands += is_divergent(&s->nodes[operands.items[i]]);
     }
     /* Sums that share their terms must advance side by side, not each in turn with all the terms held. */
     return MIN(size, cost + (vector_operands > 1 ? size / 2 : 0));
+}
+
+static void find_costs(Sinker *s)
+{
+    for (IrValue at = 1; at < s->program->count; at++) {
+        const IrNode *node = &s->nodes[at];
+        if (node->type == IR_VOID || is_literal(node))
+            continue;
+        Value *v = &s->values[at];
+        uint32_t size = size_of(node), uses = s->opt->uses[at];
+        v->size = (uint16_t)size;
+        v->hold = (uint16_t)cost_to_hold(s, node, size);
+        /* With few users it is likely that the others stay, and that one alone keeps the value alive. */
+        v->share = (uint16_t)(uses <= 1 ? v->hold : uses < 4 ? size * 3 / 4 : divide_up(size, uses));
+    }
 }
 
 /* ---- Placing ---- */
@@ -138,10 +138,10 @@ static bool is_worth_sinking(const Sinker *s, IrValue at, IrValue position)
     if (!ir_is_instruction(node) && node->op != IR_VEC && node->op != IR_PACK)
         return true;
     IrOperands operands = ir_operands(s->program, node);
-    uint32_t cost = 0, size = size_of(node);
+    uint32_t cost = 0, size = s->values[at].size;
     for (uint32_t i = 0; i < operands.count; i++)
         if (!is_live_at(s, operands.items[i], position))
-            cost += share_of(s, operands.items[i]);
+            cost += s->values[operands.items[i]].share;
     /* Next to its user a condition needs no register of its own. */
     if (node->type == IR_B1)
         return cost <= 2 * VECTOR_COST;
@@ -152,6 +152,9 @@ static void place(Sinker *s, IrValue at)
 {
     const IrNode *node = &s->nodes[at];
     Value *v = &s->values[at];
+    /* Right before its user, only a condition or a load has anything to gain by the order of the user's operands. */
+    if (v->first_use == at + 1 && node->type != IR_B1 && !is_load(node))
+        return;
     IrValue position = latest_position(s, at);
     if (is_load(node) && !(node->flags & IR_SCALAR))
         position = MIN(position, s->fences[fence_of(node)]);
@@ -172,9 +175,11 @@ static void place_all(Sinker *s)
         const IrNode *node = &s->nodes[at];
         Value *v = &s->values[at];
         v->position = at;
-        if (node->op == IR_PHI)
+        if (is_literal(node) && !v->last_use)
+            v->position = IR_NONE;
+        if (node->op == IR_PHI || is_literal(node))
             continue;
-        if (ir_has_trait(node, IR_TRAIT_CONTROL) || node->op == IR_BARRIER) {
+        if (is_marker(node) || node->op == IR_BARRIER) {
             for (Fence fence = 0; fence < FENCE_COUNT; fence++)
                 s->fences[fence] = at;
             if (node->op == IR_END)
@@ -184,7 +189,7 @@ static void place_all(Sinker *s)
         } else if (can_move(node) && !v->last_use) {
             v->position = IR_NONE;
             continue;
-        } else if (can_move(node) && !is_literal(node) && s->opt->depth <= DEEPEST_SINKING) {
+        } else if (can_move(node) && s->opt->depth <= DEEPEST_SINKING) {
             place(s, at);
         }
         IrOperands operands = ir_operands(s->program, node);
@@ -196,8 +201,12 @@ static void place_all(Sinker *s)
 /* ---- The new order ---- */
 
 /* An operand that has not been emitted has sunk to here. A condition comes last, to be next to its user. */
-static IrValue missing_operand(const Sinker *s, const IrNode *node)
+static inline IrValue missing_operand(const Sinker *s, const IrNode *node)
 {
+    const Value *values = s->values;
+    if (is_operation(node) &&
+        values[node->arg[0]].emitted & values[node->arg[1]].emitted & values[node->arg[2]].emitted)
+        return IR_NONE;
     IrOperands operands = ir_operands(s->program, node);
     IrValue missing = IR_NONE;
     for (uint32_t i = 0; i < operands.count && node->op != IR_PHI; i++) {
@@ -208,7 +217,7 @@ static IrValue missing_operand(const Sinker *s, const IrNode *node)
     return missing;
 }
 
-static void emit(Sinker *s, IrValue value)
+static inline void emit(Sinker *s, IrValue value)
 {
     for (;;) {
         IrValue missing = missing_operand(s, &s->nodes[value]);
@@ -231,8 +240,7 @@ void opt_sink(Opt *opt)
     Sinker s = {.opt = opt, .program = program, .nodes = program->nodes, .regions = opt_regions(opt)};
     s.values = ARENA_ZEROED(program->arena, Value, program->count);
     s.order = ARENA_ARRAY(program->arena, IrValue, program->count);
-    for (IrValue at = 1; at < program->count; at++)
-        s.values[at].hold = (uint16_t)cost_to_hold(&s, &s.nodes[at]);
+    find_costs(&s);
     place_all(&s);
 
     emit(&s, IR_NONE);

@@ -174,7 +174,7 @@ Trips count_trips(Replay *r, IrValue loop, LoopExit exit, uint32_t limit)
 static uint32_t tested_bound(Replay *r, IrValue loop, IrValue phi, bool *is_signed)
 {
     IrValue branch = after_phis(r->from, loop);
-    while (!ir_has_trait(&r->nodes[branch], IR_TRAIT_CONTROL))
+    while (!is_marker(&r->nodes[branch]))
         branch++;
     if (r->nodes[branch].op != IR_IF)
         return UINT32_MAX;

@@ -28,9 +28,12 @@ static bool reads_divergent(const Uniformity *u, IrValue user, const IrValue *sl
            opt_outlives_divergent_loop(u->opt, *slot, read_position(u->opt, user, slot));
 }
 
-static bool any_operand_divergent(const Uniformity *u, IrValue user)
+static inline bool any_operand_divergent(const Uniformity *u, IrValue user)
 {
-    IrOperands operands = ir_operands(&u->opt->program, &u->nodes[user]);
+    const IrNode *nodes = u->nodes, *node = &nodes[user];
+    if (is_operation(node) && !u->last_divergent_loop_end)
+        return (nodes[node->arg[0]].flags | nodes[node->arg[1]].flags | nodes[node->arg[2]].flags) & IR_DIVERGENT;
+    IrOperands operands = ir_operands(&u->opt->program, node);
     for (uint32_t i = 0; i < operands.count; i++)
         if (reads_divergent(u, user, &operands.items[i]))
             return true;

@@ -187,7 +187,7 @@ static const bool *find_settling_locals(const Replay *r, const Unroller *u, cons
 static bool arm_leaves(const Replay *r, IrValue arm, IrValue loop)
 {
     IrValue at = arm + 1;
-    while (!ir_has_trait(&r->nodes[at], IR_TRAIT_CONTROL))
+    while (!is_marker(&r->nodes[at]))
         at++;
     return r->nodes[at].op == IR_BREAK && r->nodes[at].imm < loop;
 }
