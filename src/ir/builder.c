@@ -334,6 +334,7 @@ IrValue ir_emit_like(IrBuilder *b, const IrNode *model, IrValue x, IrValue y, Ir
     IrSlot slot = ir_find(b, node);
     if (is_reusable(b, ir_slot_node(slot)))
         return reuse(b, ir_slot_node(slot), node);
+    b->state->last_twin = MAX(b->state->last_twin, ir_slot_node(slot));
 
     IrFacts facts = IR_NO_FACTS;
     if (op != IR_EXTRACT) {
@@ -350,6 +351,24 @@ IrValue ir_emit_like(IrBuilder *b, const IrNode *model, IrValue x, IrValue y, Ir
             return simpler;
     }
     node->flags |= divergence;
+    ir_fill_slot(b, slot);
+    return place(b, facts);
+}
+
+IrValue ir_emit_settled(IrBuilder *b, const IrNode *model, IrValue x, IrValue y, IrValue z, IrFacts facts)
+{
+    IrOp op = model->op;
+    IrNode *nodes = b->program.nodes, *node = ir_draft(b);
+    bool out_of_order = x > y && ir_op_info[op].traits & IR_TRAIT_COMMUTATIVE && nodes[y].op != IR_CONST;
+    /* This arm may decide a condition that was open before. */
+    if (!is_arithmetic(op) || out_of_order || model->type == IR_B1 || nodes[x].type == IR_B1)
+        return ir_emit_like(b, model, x, y, z);
+    *node = (IrNode){op, model->type, model->sub, model->flags & ~IR_DIVERGENT, {x, y, z}, model->imm};
+    IrSlot slot = ir_find(b, node);
+    if (is_reusable(b, ir_slot_node(slot)))
+        return reuse(b, ir_slot_node(slot), node);
+    b->state->last_twin = MAX(b->state->last_twin, ir_slot_node(slot));
+    node->flags |= (nodes[x].flags | nodes[y].flags | nodes[z].flags) & IR_DIVERGENT;
     ir_fill_slot(b, slot);
     return place(b, facts);
 }

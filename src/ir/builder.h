@@ -47,9 +47,9 @@ IrValue ir_emit(IrBuilder *b, IrNode node);
 /* Faster, since it checks and splits nothing: a node of a valid program (not a constant or undef), with new operands
  * of the old ones' types. */
 IrValue ir_emit_like(IrBuilder *b, const IrNode *model, IrValue x, IrValue y, IrValue z);
-
-/* A quicker ir_emit for a valid node that nothing would fold or rewrite, and whose facts are known: it is only numbered. */
-IrValue ir_emit_settled(IrBuilder *b, IrNode node, IrFacts facts);
+/* Faster still, where the operands give no rule more to go by than the old ones did, and `facts` are still all that is
+ * known: it tries no rules. */
+IrValue ir_emit_settled(IrBuilder *b, const IrNode *model, IrValue x, IrValue y, IrValue z, IrFacts facts);
 
 IrValue ir_op1(IrBuilder *b, IrOp op, IrValue x);
 IrValue ir_op2(IrBuilder *b, IrOp op, IrValue x, IrValue y);

@@ -172,25 +172,25 @@ static IrValue replay_vec(Replay *r, const IrNode *vec)
 /* Most nodes lie far from any change, and then the builder need not try its rules again. */
 static inline void replay_operation(Replay *r, IrValue at)
 {
-    IrNode node = r->nodes[at];
+    const IrNode *node = &r->nodes[at];
+    IrBuilder *b = &r->b;
     if (r->from->locations)
-        r->b.location = r->from->locations[at];
+        b->location = r->from->locations[at];
     bool unsettled = r->stirred[at] == REPLAY_UNSETTLED;
-    unsigned stirred = MAX(r->stirred[node.arg[0]], MAX(r->stirred[node.arg[1]], r->stirred[node.arg[2]]));
-    bool is_condition = node.type == IR_B1 || node.op == IR_SELECT || node.op == IR_BALLOT; /* an arm may decide it */
-    node.arg[0] = node.arg[0] ? replay_value(r, node.arg[0]) : IR_NONE;
-    node.arg[1] = node.arg[1] ? replay_value(r, node.arg[1]) : IR_NONE;
-    node.arg[2] = node.arg[2] ? replay_value(r, node.arg[2]) : IR_NONE;
+    unsigned stirred = MAX(r->stirred[node->arg[0]], MAX(r->stirred[node->arg[1]], r->stirred[node->arg[2]]));
+    IrValue x = node->arg[0] ? replay_value(r, node->arg[0]) : IR_NONE;
+    IrValue y = node->arg[1] ? replay_value(r, node->arg[1]) : IR_NONE;
+    IrValue z = node->arg[2] ? replay_value(r, node->arg[2]) : IR_NONE;
 
     IrFacts facts = r->from->facts[at];
-    IrValue expected = r->b.program.count;
-    IrValue value = stirred || unsettled || is_condition ? ir_emit(&r->b, node) : ir_emit_settled(&r->b, node, facts);
-    bool is_copy = value == expected && ir_node(&r->b, value)->op == node.op;
+    IrValue expected = b->program.count;
+    IrValue value = stirred || unsettled ? ir_emit_like(b, node, x, y, z) : ir_emit_settled(b, node, x, y, z, facts);
+    bool is_copy = value == expected && ir_node(b, value)->op == node->op;
     /* The bound of a remainder was known when it was built, and cannot be derived from its operands. */
-    if (is_copy && node.op == IR_ISUB && node.type == IR_B32)
-        ir_assume(&r->b, value, facts);
+    if (is_copy && node->op == IR_ISUB && node->type == IR_B32)
+        ir_assume(b, value, facts);
     replay_define(r, at, value);
-    if (is_copy && !unsettled && !memcmp(&facts, &r->b.program.facts[value], sizeof facts))
+    if (is_copy && !unsettled && !memcmp(&facts, &b->program.facts[value], sizeof facts))
         r->stirred[at] = (uint8_t)(stirred ? MIN(stirred, REPLAY_RULE_DEPTH) - 1 : 0);
 }
 
