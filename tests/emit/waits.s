@@ -151,3 +151,18 @@
 == and never with scratch: gfx1100 release
     scratch_store_b32 off, v0, off
     s_endpgm
+
+== registers that share a bit in the quick test are told apart: gfx1100
+    global_load_b32 v1, v0, s[0:1]
+    global_load_b32 v65, v0, s[0:1]
+    s_load_b256 s[52:59], s[0:1], 0x0
+    v_mov_b32_e32 v129, s2
++   s_waitcnt vmcnt(1)
+    v_mov_b32_e32 v2, v1
++   s_waitcnt vmcnt(0) lgkmcnt(0)
+    v_add_nc_u32_e32 v2, s58, v65
+
+== an operand that wraps round the set: gfx1100
+    global_load_b32 v64, v0, s[0:1]
++   s_waitcnt vmcnt(0)
+    v_add_f64 v[2:3], v[63:64], 1.0

@@ -1,1 +1,2 @@
 wavesmith_test(isa_encoding encoding.c assembler.c)
+wavesmith_test(isa_limits limits.c)

@@ -17,23 +17,22 @@ enum {
     FORWARDING_BETWEEN = 2, /* ... between the two writes */
     FORWARDING_AFTER = 4,   /* ... between the second write and the read */
     HISTORY = FORWARDING_BETWEEN + FORWARDING_AFTER + 2,
-    SALU_WRITE_LIFETIME = 11, /* scalar instructions */
     PARAM_LOAD_NO_WAIT = 15,
 };
 
 /* All zeros is safe. */
 typedef struct State {
     union {
-        uint64_t sets[17]; /* each field here grows more dangerous as it gains bits */
+        uint64_t sets[16]; /* each field here grows more dangerous as it gains bits */
         struct {
             SgprSet tainted; /* a write to one of these needs a wait before it is read */
             SgprSet salu_written, valu_written;
             VgprSet valu_writes[HISTORY]; /* by the latest VALU instructions, in a ring; newest first between blocks */
             VgprSet trans_writes[2];      /* by the latest two transcendental ones */
             VgprSet memory_operands;
-            uint32_t exec_writes; /* bit i: the SALU wrote EXEC just after the VALU write of age i */
-            uint32_t salu_lifetime, trans_lifetime[2]; /* counting down in unary */
-            uint32_t after_cmpx, any_valu;
+            uint32_t exec_writes;       /* bit i: the SALU wrote EXEC just after the VALU write of age i */
+            uint32_t trans_lifetime[2]; /* counting down in unary */
+            uint16_t after_cmpx, any_valu;
         };
     };
     Reg matrix_first, matrix_end; /* the result of the last VALU instruction, if it was a matrix product */
@@ -192,17 +191,6 @@ static void record_valu_sgprs(Checker *checker, const Step *step)
     }
 }
 
-static void record_salu_sgprs(Checker *checker, const Step *step)
-{
-    State *state = &checker->state;
-    if (checker->hazards & HAZARD_SGPR_READ && !(state->salu_lifetime >>= 1))
-        state->salu_written = 0;
-    if (step->writes.sgprs & state->tainted) {
-        state->salu_written |= step->writes.sgprs & state->tainted;
-        state->salu_lifetime = (uint32_t)low_bits(SALU_WRITE_LIFETIME + 1);
-    }
-}
-
 /* ---- HAZARD_MATRIX_INPUT ---- */
 
 static bool reads_matrix_result(const Checker *checker, const Step *step)
@@ -285,8 +273,7 @@ static void visit_scalar(Checker *checker, Step *step)
         settle(state, step->dependencies);
     if (step->op_class == CLASS_PSEUDO && step->writes.sgprs & state->tainted)
         step->fixes |= FIX_SCALAR_WAITS;
-    if (step->writes.sgprs)
-        record_salu_sgprs(checker, step);
+    state->salu_written |= step->writes.sgprs & state->tainted;
     state->exec_writes |= writes_exec(step);
 }
 
