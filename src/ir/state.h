@@ -53,7 +53,7 @@ typedef struct IrBuilderState {
     uint32_t table_shift, table_room;
     IrOrigin *origins; /* one a node */
     IrScopes scopes;
-    uint32_t placed; /* nodes that belong to a region: all but constants, undefs and nops */
+    uint32_t placed;   /* nodes that belong to a region: all but constants, undefs and nops */
     IrValue last_twin; /* the newest node that had to be made again, being out of scope */
     uint32_t rewrite_depth;
     uint32_t last_rule; /* its line, by which the test of the rules knows that each one fired */

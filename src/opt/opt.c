@@ -14,6 +14,7 @@ typedef enum PassId {
     IFS,
     FOLD,
     SCRATCH,
+    SUMS,
     UNIFORMITY,
     MEMORY,
     HALVES,
@@ -42,6 +43,7 @@ static const Pass passes[PASS_COUNT] = {
     [IFS] = {"opt_if", true, opt_split_loop_phis, opt_plan_ifs},
     [FOLD] = {"fold", true, NULL, NULL},
     [SCRATCH] = {"scratch", false, opt_locals_to_scratch, NULL},
+    [SUMS] = {"sums", true, opt_chain_sums, NULL},
     [UNIFORMITY] = {"uniformity", false, opt_find_uniformity, NULL},
     [MEMORY] = {"memory", true, opt_merge_accesses, NULL},
     [HALVES] = {"halves", true, opt_pair_halves, NULL},
@@ -119,6 +121,7 @@ IrProgram opt_run(IrProgram program, const OptOptions *options)
     edit(&opt, IFS);
     rebuild(&opt);
     edit(&opt, SCRATCH);
+    edit(&opt, SUMS);
 
     edit(&opt, UNIFORMITY);
     edit(&opt, MEMORY);

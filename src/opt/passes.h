@@ -116,6 +116,7 @@ static inline bool is_divergent(const IrNode *node)
 void opt_remove_dead(Opt *opt);
 void opt_split_loop_phis(Opt *opt);
 void opt_merge_accesses(Opt *opt);
+void opt_chain_sums(Opt *opt);
 void opt_pair_halves(Opt *opt);
 void opt_narrow_bits(Opt *opt);
 void opt_fold_offsets(Opt *opt);

@@ -1,0 +1,53 @@
+/* A sum of products starts with a multiplication, which could add something for nothing:
+ *
+ *     s + fma(c, d, a * b)    becomes    fma(c, d, fma(a, b, s))
+ *
+ * That is done where nothing else uses the partial sums, s comes before them, and all lie in one straight run. */
+#include "opt/passes.h"
+
+typedef struct Sums {
+    Opt *opt;
+    IrNode *nodes;
+    IrValue *start; /* of a sum that may be reassociated: a multiplication in it that adds nothing yet */
+} Sums;
+
+static IrValue free_start(const Sums *s, IrValue sum)
+{
+    return s->opt->uses[sum] == 1 ? s->start[sum] : IR_NONE;
+}
+
+/* Adding a large constant is a way to round, so constants stay last. */
+static void absorb_addend(Sums *s, IrValue at, IrValue run)
+{
+    IrNode *nodes = s->nodes;
+    IrValue addend = MIN(nodes[at].arg[0], nodes[at].arg[1]), sum = MAX(nodes[at].arg[0], nodes[at].arg[1]);
+    IrValue start = free_start(s, sum);
+    s->start[at] = free_start(s, addend);
+    if (start <= MAX(addend, run) || start == sum || is_literal(&nodes[addend]))
+        return;
+    nodes[start].op = IR_FFMA;
+    nodes[start].arg[2] = addend;
+    nodes[at] = nodes[sum];
+    nodes[sum] = (IrNode){.op = IR_NOP};
+    s->opt->edited = true;
+}
+
+/* Halves are left alone: they have too few bits to take a large addend first. */
+void opt_chain_sums(Opt *opt)
+{
+    const IrProgram *program = &opt->program;
+    if (!opt->has[IR_FADD] || !opt->has[IR_FMUL])
+        return;
+    Sums s = {opt, program->nodes, ARENA_ZEROED(program->arena, IrValue, program->count)};
+    for (IrValue at = 1, run = 0; at < program->count; at++) {
+        const IrNode *node = &s.nodes[at];
+        if (ir_has_trait(node, IR_TRAIT_CONTROL))
+            run = at;
+        if (node->op < IR_FADD || node->op > IR_FFMA || node->flags & IR_STRICT || node->type == IR_B16)
+            continue;
+        if (node->op == IR_FADD)
+            absorb_addend(&s, at, run);
+        else
+            s.start[at] = node->op == IR_FMUL ? at : free_start(&s, node->arg[2]);
+    }
+}
