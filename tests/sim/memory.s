@@ -13,6 +13,13 @@ expect v6, 64
 s_buffer_load_dwordx2 s[20:21], s[0:3], 256
 expect s20, 0
 
+; case: a formatted access is in bounds wholly or not at all
+v_mov_b32 v1, 248
+tbuffer_load_format_xy v[2:3], v1, s[0:3], null format:[BUF_FMT_32_32_UINT] offen
+expect v3, 63
+tbuffer_load_format_xy v[2:3], v1, s[0:3], null format:[BUF_FMT_32_32_UINT] offen offset:4
+expect v2, 0
+
 ; case: a buffer offset wraps at 32 bits
 v_mov_b32 v1, -4
 buffer_load_dword v2, v1, s[0:3], null offen offset:12

@@ -21,7 +21,7 @@ LANE_INLINE uint32_t fused_for_half(float a, float b, float c)
 LANE_INLINE float median(float a, float b, float c)
 {
     float low = min_float(a, b);
-    return (a != a) | (b != b) | (c != c) ? min_float(low, c) : max_float(low, min_float(max_float(a, b), c));
+    return ((a != a) | (b != b) | (c != c)) ? min_float(low, c) : max_float(low, min_float(max_float(a, b), c));
 }
 
 static float minimum(float a, float b)

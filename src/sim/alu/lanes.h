@@ -154,14 +154,14 @@ void sim_narrow_to_halves(uint32_t *out, const uint32_t *in, size_t lanes);
 uint64_t sim_gather_dpp(const Wave *wave, const Inst *inst, uint64_t exec, uint32_t *out);
 
 /* Of two numbers, or the one that is not NaN. -0 is below +0. */
-#define DEFINE_EXTREMES(Type, bits_of, from_bits)                                        \
-    LANE_INLINE Type min_##Type(Type a, Type b)                                          \
-    {                                                                                    \
-        return a == b ? from_bits(bits_of(a) | bits_of(b)) : (a < b) | (b != b) ? a : b; \
-    }                                                                                    \
-    LANE_INLINE Type max_##Type(Type a, Type b)                                          \
-    {                                                                                    \
-        return a == b ? from_bits(bits_of(a) & bits_of(b)) : (a > b) | (b != b) ? a : b; \
+#define DEFINE_EXTREMES(Type, bits_of, from_bits)                                          \
+    LANE_INLINE Type min_##Type(Type a, Type b)                                            \
+    {                                                                                      \
+        return a == b ? from_bits(bits_of(a) | bits_of(b)) : ((a < b) | (b != b)) ? a : b; \
+    }                                                                                      \
+    LANE_INLINE Type max_##Type(Type a, Type b)                                            \
+    {                                                                                      \
+        return a == b ? from_bits(bits_of(a) & bits_of(b)) : ((a > b) | (b != b)) ? a : b; \
     }
 DEFINE_EXTREMES(float, float_bits, as_float)
 DEFINE_EXTREMES(double, double_bits, as_double)

@@ -44,7 +44,7 @@ static void locate_scratch(Wave *wave, const Step *step, size_t lane, int64_t of
     if (offset < 0 || offset + step->access.bytes > size)
         sim_raise(wave, step, "scratch", "byte %" PRId64 " is outside a lane's %" PRId64 " bytes of scratch", offset,
                   size);
-    if (step_info(step)->format != FORMAT_MUBUF && wave->scratch_base_bits != 3)
+    if (step_info(step)->src[SRC_BASE] != OPERAND_B128 && wave->scratch_base_bits != 3)
         sim_raise(wave, step, "scratch", "the scratch base has not been set");
     places->host[lane] = wave->scratch + (int64_t)lane * size + offset;
     places->lanes |= UINT64_C(1) << lane;
@@ -209,7 +209,8 @@ static void run_buffer(Wave *wave, const Step *step)
         return;
     }
     uint64_t lanes = buffer_addresses(wave, &buffer, immediate, exec, bytes, addresses);
-    if (bytes <= 4 || step->access.atomic || (lanes == exec && !buffer.element_bytes)) {
+    bool all_or_nothing = step->access.atomic || step_info(step)->format == FORMAT_MTBUF;
+    if (bytes <= 4 || all_or_nothing || (lanes == exec && !buffer.element_bytes)) {
         sim_locate_global(wave, step, addresses, lanes, bytes, &places);
         finish(wave, step, &places, bytes, 0);
         return;
@@ -230,18 +231,31 @@ static void run_cache_control(Wave *wave, const Step *step)
         wave->group->invalidated |= step->access.bypassed;
 }
 
+/* Whether a formatted access converts nothing: its own format has just the 32-bit channels that it moves. */
+static bool copies_dwords(const Machine *machine, const Step *step)
+{
+    enum { KINDS = 3 }; /* unsigned, signed, float */
+    static const uint8_t first_formats[][4] = {{20, 62, 72, 75}, {20, 48, 58, 61}};
+    if (step_info(step)->format != FORMAT_MTBUF || strstr(opcode_name(step->inst.op), "_D16_"))
+        return false;
+    unsigned first = first_formats[machine->chip != RDNA2][step->access.bytes / 4 - 1];
+    return step->inst.mods.buffer_format - first < KINDS;
+}
+
 bool sim_plan_vector_memory(const Machine *machine, Step *step)
 {
     const Inst *inst = &step->inst;
     const OpInfo *info = step_info(step);
-    if (info->op_class != CLASS_VMEM || info->format == FORMAT_MIMG || inst->mods.tfe ||
-        strstr(opcode_name(inst->op), "_FORMAT_"))
+    if (info->op_class != CLASS_VMEM || info->format == FORMAT_MIMG || inst->mods.tfe)
         return false;
     step->access = sim_access_plan(machine, inst);
     if (!(info->flags & (OP_LOAD | OP_STORE | OP_ATOMIC))) {
         step->run = run_cache_control;
         return true;
     }
-    step->run = info->format == FORMAT_MUBUF ? run_buffer : info->format == FORMAT_SCRATCH ? run_scratch : run_global;
-    return step->access.bytes && (info->format != FORMAT_MUBUF || inst->src[SRC_BASE] < REG_NULL);
+    if (strstr(opcode_name(inst->op), "_FORMAT_") && !copies_dwords(machine, step))
+        return false;
+    bool is_buffer = info->src[SRC_BASE] == OPERAND_B128;
+    step->run = is_buffer ? run_buffer : info->format == FORMAT_SCRATCH ? run_scratch : run_global;
+    return step->access.bytes && (!is_buffer || inst->src[SRC_BASE] < REG_NULL);
 }
