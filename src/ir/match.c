@@ -79,6 +79,12 @@ static bool are_opposite(const IrProgram *program, IrValue first, IrValue second
            a->arg[1] == b->arg[1] && a->sub == ir_inverse_condition(b->op, b->sub);
 }
 
+static bool is_exact_as(IrType type, double value)
+{
+    uint64_t bits = ir_float_bits(type, value, false);
+    return ir_float_value(type, bits) == value && !(ir_float_class(type, bits) & IR_CLASS_DENORMAL);
+}
+
 /* Whether the b32 float is a b16 one widened, or a constant that could be. */
 static bool is_widened_half(const IrProgram *program, IrValue value)
 {
@@ -87,11 +93,7 @@ static bool is_widened_half(const IrProgram *program, IrValue value)
         node = &program->nodes[node->arg[0]];
     if (node->op == IR_F2F)
         return program->nodes[node->arg[0]].type == IR_B16;
-    if (node->op != IR_CONST)
-        return false;
-    double number = ir_float_value(IR_B32, node->arg[0]);
-    uint64_t narrowed = ir_float_bits(IR_B16, number, false);
-    return ir_float_value(IR_B16, narrowed) == number && !(ir_float_class(IR_B16, narrowed) & IR_CLASS_DENORMAL);
+    return node->op == IR_CONST && is_exact_as(IR_B16, ir_float_value(IR_B32, node->arg[0]));
 }
 
 static bool is_whole(const IrNode *node)
@@ -113,6 +115,10 @@ static bool is_normal_as(IrType type, double value)
 #define ONE_ORDER(first, second) (!(((first) ^ (second)) & IR_SIGNED) || IS_EQUALITY(first) || IS_EQUALITY(second))
 #define HOLDS_FIELD(width, bits) (nodes[width].op == IR_CONST && (bits) <= nodes[width].arg[0] % 32)
 #define IS_POSITIVE(value) (nodes[value].op == IR_FABS || nodes[value].op == IR_U2F) /* its sign bit is clear */
+#define IS_EXACT(number) (is_exact_as(T, number) && IS_NORMAL(number))
+/* Adding a large constant, and taking it away again, is a way to round. */
+#define IS_SMALL(number) (MAX(number, -(number)) < (T == IR_B16 ? 0x1p4 : 0x1p12))
+#define IS_SMALL_SUM(first, second) (IS_SMALL(first) && IS_SMALL(second))
 #define IS_WHOLE(value) is_whole(&program->nodes[value])
 #define IS_NORMAL(number) is_normal_as(T, number)
 #define IS_HALF(value) is_widened_half(program, value)

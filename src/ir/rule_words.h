@@ -159,6 +159,7 @@ enum { cc1 = 16, cc2 };
 #define A3 (C3 % 32)
 #define F1 ir_float_value(T, C1)
 #define F2 ir_float_value(T, C2)
+#define F3 ir_float_value(T, C3)
 
 #define TYPE(value) ((IrType)program->nodes[value].type)
 #define UNIFORM(value) (!(program->nodes[value].flags & IR_DIVERGENT))

@@ -203,6 +203,7 @@ static void built_programs_do_what_their_statements_do(Bench *bench)
     IrBuilder *b = &bench->builder;
     for (unsigned seed = 0; seed < 6000; seed++) {
         bench_restart(bench, (IrFloatMode){0});
+        b->flattens = seed % 2;
         Script script = {.bench = bench};
         generate(&script, 0, 0);
         for (unsigned i = 0; i < VARIABLES; i++) {
