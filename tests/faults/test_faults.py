@@ -132,19 +132,21 @@ class Faults(unittest.TestCase):
         def expect(id, x, y, wave):
             last_match = max((trip + 1 for trip in range(3 * K) if x >> trip & 1), default=0)
             lagged = (y + sum(range(1, 3 * K)) * 3) if x % 2 else 3 * K - 1
-            return [last_match, lagged, 3 * K]
+            repeats = sum(trip for trip in range(1, 3 * K) if x >> trip - 1 & 1)
+            return [last_match, lagged, 3 * K, repeats]
 
         self.check(
-            """uint counter = 0, last_match = counter, carried = y, lagged = 0;
+            """uint counter = 0, last_match = counter, carried = y, lagged = 0, repeats = 0;
             while (counter < 3 * k) {
                 lagged = carried;
+                if (last_match == counter) { rows[id][3] = repeats; repeats += last_match; }
                 bool matches = (x >> counter & 1) == 1;
                 counter++;
                 if (matches) last_match = counter;
                 if (x % 2 == 0) { carried = counter; continue; }
                 carried += counter * 3;
             }
-            put(last_match); put(lagged); put(counter);""",
+            put(last_match); put(lagged); put(counter); put(repeats);""",
             expect,
         )
 

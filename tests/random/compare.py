@@ -31,6 +31,11 @@ def digest(*parts: bytes) -> str:
     return hashlib.sha1(b"".join(parts), usedforsecurity=False).hexdigest()[:16]
 
 
+def ask_carefully(aco: Runner, program: Program, wave: int) -> list[bytes]:
+    """ACO's result with its optimisations and loop unrolling off, where most of its own faults lie."""
+    return aco.run(emit(program._replace(rolled=True)), Settings(wave, optimize=False))
+
+
 class Answer(NamedTuple):
     result: str  # a digest of the buffers
     witness: str
@@ -47,13 +52,13 @@ class Witnesses:
         self.answers = {words[0]: Answer(*words[1:]) for words in lines if len(words) == 3}
 
     def ask(self, program: Program, dispatch: Dispatch, settings: Settings) -> Answer:
-        """Each witness crashes on a few programs, and then ACO without its optimisations stands in."""
+        """Each witness crashes on a few programs, and then careful ACO stands in."""
         runner = self.runners.aco if program.subgroups else self.runners.lavapipe
         try:
             return Answer(digest(*runner.run(dispatch, settings)), runner.name)
         except RunError as error:
             print(f"seed {program.seed}: {error}", flush=True)
-            return Answer(digest(*self.runners.aco.run(dispatch, settings._replace(optimize=False))), "ACO")
+            return Answer(digest(*ask_carefully(self.runners.aco, program, settings.wave)), "ACO")
 
     def answer(self, program: Program, dispatch: Dispatch, wave: int) -> Answer:
         settings = Settings(wave if program.subgroups else 64)
@@ -110,17 +115,21 @@ def first_difference(expected: list[bytes], found: list[bytes]) -> str:
     return ""
 
 
-def minimise(subject: Runner, witness: Runner, program: Program, settings: Settings, why: str) -> tuple[Program, str]:
+def minimise(subject: Runner, runners: Runners, program: Program, settings: Settings, why: str) -> tuple[Program, str]:
+    def expected(candidate: Program) -> list[bytes]:
+        if subject is runners.aco:
+            return runners.lavapipe.run(emit(candidate), settings)
+        return ask_carefully(runners.aco, candidate, settings.wave)
+
     def problem(candidate: Program) -> str:
         try:
-            dispatch = emit(candidate)
-            found = subject.run(dispatch, settings)
+            found = subject.run(emit(candidate), settings)
         except UndeclaredError:
             return ""
         except RunError as error:
             return str(error) if kind_of(str(error)) == kind_of(why) else ""
         try:
-            return first_difference(witness.run(dispatch, Settings(settings.wave)), found) if why == MISMATCH else ""
+            return first_difference(expected(candidate), found) if why == MISMATCH else ""
         except RunError:
             return ""
 
@@ -153,25 +162,27 @@ class Comparison:
         subject = self.runners.ours if ours else self.runners.aco
         for settings in ways_to_compile(seed)[: 4 if ours else 2]:
             if why := complaint(subject, dispatch, settings, answers[settings.wave].result):
-                if why == MISMATCH and ours and self.lavapipe_is_outvoted(program, dispatch, settings):
-                    print(f"seed {seed}: ACO agrees with us, against lavapipe", flush=True)
-                    return "agree with ACO, against lavapipe"
+                if why == MISMATCH and ours and self.second_opinion_agrees(program, dispatch):
+                    print(f"seed {seed}: {answers[64].witness} differs, but careful ACO agrees", flush=True)
+                    return f"agree with careful ACO, against {answers[64].witness}"
                 self.report(subject, program, settings, why)
                 return "FAILED"
         return f"agree with {answers[64].witness}"
 
-    def lavapipe_is_outvoted(self, program: Program, dispatch: Dispatch, settings: Settings) -> bool:
-        if program.subgroups or self.arguments.recorded_only:
+    def second_opinion_agrees(self, program: Program, dispatch: Dispatch) -> bool:
+        """The witnesses have faults too. Ours stands if all four ways give exactly what ACO gives when it is careful."""
+        if self.arguments.recorded_only:
             return False
-        expected = digest(*self.runners.aco.run(dispatch, Settings(settings.wave)))
-        return not any(complaint(self.runners.ours, dispatch, way, expected) for way in ways_to_compile(program.seed))
+        return not any(
+            complaint(self.runners.ours, dispatch, way, digest(*ask_carefully(self.runners.aco, program, way.wave)))
+            for way in ways_to_compile(program.seed)
+        )
 
     def report(self, subject: Runner, program: Program, settings: Settings, why: str) -> None:
         print(f"seed {program.seed}, {settings}: {why}", flush=True)
         self.failures[kind_of(why)] += 1
         if self.failures[kind_of(why)] <= self.arguments.shrink:
-            witness = self.runners.lavapipe if subject is self.runners.aco else self.runners.aco
-            small, why = minimise(subject, witness, program, settings, why)
+            small, why = minimise(subject, self.runners, program, settings, why)
             folder = self.arguments.cases / str(program.seed)
             save(folder, small, settings, why)
             print(f"    shrunk: {folder / 'case.txt'}", flush=True)

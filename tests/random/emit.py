@@ -18,6 +18,7 @@ SUBGROUP_CAPABILITIES = [
     "GroupNonUniform" + name for name in ("", *"Vote Arithmetic Ballot Shuffle ShuffleRelative Clustered Quad".split())
 ]
 MAXIMALLY_RECONVERGES = 6023  # newer than the oldest headers that we build with
+DONT_UNROLL = 1 << ENUMS["LoopControl"]["DontUnroll"]
 SCOPE = ENUMS["Scope"]
 SEMANTICS = {name: 1 << bit for name, bit in ENUMS["MemorySemantics"].items()}
 BUFFER_KINDS = {"StorageBuffer": BufferKind.STORAGE, "Uniform": BufferKind.UNIFORM}
@@ -363,7 +364,7 @@ class FunctionEmitter:
                 back_values[variable] = len(self.code) - 2
 
         test_in_header = self.value(test) if form == "for" and self.ssa else None
-        put(self.code, "LoopMerge", merge.label, latch.label, 0)
+        put(self.code, "LoopMerge", merge.label, latch.label, DONT_UNROLL * shader.program.rolled)
         if test_in_header:
             self.fork(test_in_header, body, merge)
         elif form == "for":
