@@ -106,6 +106,7 @@ static void run_case(void **state)
     input.flags = flags_of(options);
 
     Text actual = {.arena = &arena};
+    text_printf(&actual, "%s", "");
     ws_statistics statistics;
     for (const char *line = emit(&arena, &input, &statistics).assembly; *line; line = strchr(line, '\n') + 1)
         if (*line == ' ')

@@ -7,30 +7,37 @@
 
 #include "testing.h"
 
+Text run_on_file(Arena *arena, const char *command, const void *bytes, size_t size)
+{
+    char path[] = "input-XXXXXX";
+    int file = mkstemp(path);
+    if (file < 0 || write(file, bytes, size) != (ssize_t)size || close(file) != 0)
+        abort();
+    Text script = {.arena = arena}, printed = {.arena = arena};
+    text_printf(&script, "file=%s; trap 'rm -f $file $file.o' EXIT; %s", path, command);
+    FILE *output = popen(script.chars, "r"); /* NOLINT(bugprone-command-processor): the tests' own commands */
+    if (!output)
+        abort();
+    VECTOR(char) chars = {0};
+    for (int c; (c = fgetc(output)) != EOF;)
+        VECTOR_PUSH(arena, chars, (char)c);
+    assert_int_equal(pclose(output), 0);
+    VECTOR_PUSH(arena, chars, '\0');
+    printed.chars = chars.items;
+    printed.length = chars.count - 1;
+    printed.capacity = chars.capacity;
+    return printed;
+}
+
 Words llvm_assemble(Arena *arena, const Isa *isa, const char *source)
 {
-    char path[] = "assembly-XXXXXX";
-    FILE *file = fdopen(mkstemp(path), "w");
-    assert_non_null(file);
-    fputs(source, file);
-    assert_int_equal(fclose(file), 0);
-
     Text command = {.arena = arena};
-    text_printf(&command,
-                "llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu=%s -mattr=+wavefrontsize%u%s -filetype=obj -o %s.o %s && "
-                "llvm-objcopy-22 -O binary --only-section=.text %s.o -",
-                isa->target->name, isa->wave_size, target_has(isa->target, FEATURE_TRUE16) ? ",+real-true16" : "", path,
-                path, path);
-    FILE *output = popen(command.chars, "r");
-    assert_non_null(output);
-    Words words = {0};
-    for (uint32_t word; fread(&word, sizeof word, 1, output) == 1;)
-        VECTOR_PUSH(arena, words, word);
-    int status = pclose(output);
-    command.length = 0;
-    text_printf(&command, "%s.o", path);
-    unlink(command.chars);
-    unlink(path);
-    assert_int_equal(status, 0);
-    return words;
+    text_printf(
+        &command,
+        "llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu=%s -mattr=+wavefrontsize%u%s -filetype=obj -o $file.o $file "
+        "&& llvm-objcopy-22 -O binary --only-section=.text $file.o -",
+        isa->target->name, isa->wave_size, target_has(isa->target, FEATURE_TRUE16) ? ",+real-true16" : "");
+    Text code = run_on_file(arena, command.chars, source, strlen(source));
+    uint32_t count = code.length / sizeof(uint32_t);
+    return (Words){memcpy(ARENA_ARRAY(arena, uint32_t, count), code.chars, count * sizeof(uint32_t)), count, count};
 }

@@ -115,7 +115,7 @@ static void add_scalar(Suite *suite, Opcode op)
         VARY(v.src[0] = REG_MINUS_ONE, v.src[1] = REG_NULL);
     }
     if (op == S_MOV_B32 || op == S_MOV_B64)
-        for (Reg reg = 0; reg < REG_LITERAL; reg++)
+        for (unsigned reg = 0; reg < REG_LITERAL; reg++)
             if (reg_is_inline_constant(reg) || reg == REG_SCC || reg == REG_SHARED_BASE || reg_is_scalar(reg))
                 TRY(v.src[0] = reg);
     if (op == S_ADDC_U32)

@@ -63,7 +63,7 @@ static void test_constants(void **state)
     (void)state;
     static const OperandType types[] = {OPERAND_F16, OPERAND_B32, OPERAND_PK_F16, OPERAND_F64};
     for (size_t i = 0; i < COUNT_OF(types); i++)
-        for (Reg reg = 0; reg < REG_V0; reg++)
+        for (unsigned reg = 0; reg < REG_V0; reg++)
             if (reg_is_inline_constant(reg))
                 assert_int_equal(isa_inline_constant(isa_constant_value(reg, types[i]), types[i]), reg);
     assert_int_equal(isa_inline_constant(0x3c00, OPERAND_F16), REG_ONE);

@@ -1,1 +1,1 @@
-wavesmith_test(object object.c)
+wavesmith_test(object object.c ../isa/assembler.c)

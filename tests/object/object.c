@@ -1,8 +1,7 @@
 /* LLVM's tools read our code objects, we read clang's, and a damaged one is refused without harm. */
-#define _POSIX_C_SOURCE 200809L
-#include <stdio.h>
 #include <stdlib.h>
 
+#include "isa/assembler.h"
 #include "object/object.h"
 #include "support/bits.h"
 #include "testing.h"
@@ -37,17 +36,6 @@ static const uint8_t *write_sample(Arena *arena, const char *entry, uint32_t con
         .float_mode = FLOAT_MODE_DENORMALS_16_64,
     };
     return object_write(arena, &input, size);
-}
-
-static Text output_of(Arena *arena, const char *command)
-{
-    Text text = {.arena = arena};
-    FILE *output = popen(command, "r");
-    assert_non_null(output);
-    for (int c; (c = fgetc(output)) != EOF;)
-        text_printf(&text, "%c", c);
-    assert_int_equal(pclose(output), 0);
-    return text;
 }
 
 static int make_arena(void **state)
@@ -89,12 +77,10 @@ static void test_llvm_reads_ours(void **state)
     };
     size_t size;
     const uint8_t *bytes = write_sample(*state, "main", 0, &size);
-    FILE *file = fopen("sample.hsaco", "wb");
-    assert_non_null(file);
-    assert_int_equal(fwrite(bytes, 1, size, file), size);
-    assert_int_equal(fclose(file), 0);
-    Text text = output_of(*state, "llvm-readelf-22 -a --hash-symbols sample.hsaco 2>&1 && "
-                                  "llvm-objdump-22 -D --disassemble-symbols=main,main.kd sample.hsaco 2>&1");
+    Text text = run_on_file(*state,
+                            "llvm-readelf-22 -a --hash-symbols $file 2>&1 && "
+                            "llvm-objdump-22 -D --disassemble-symbols=main,main.kd $file 2>&1",
+                            bytes, size);
     for (size_t i = 0; i < COUNT_OF(expected); i++)
         if (!strstr(text.chars, expected[i]))
             fail_msg("no '%s' in:\n%s", expected[i], text.chars);
@@ -130,8 +116,10 @@ static void test_we_read_ours(void **state)
 
 static Text compile_with_clang(Arena *arena)
 {
-    return output_of(arena, "clang-22 -target amdgcn-amd-amdhsa -mcpu=gfx1201 -nogpulib -cl-std=CL2.0 -O1 "
-                            "-o kernels.hsaco '" TEST_DIR "/kernels.cl' && cat kernels.hsaco");
+    return run_on_file(arena,
+                       "clang-22 -target amdgcn-amd-amdhsa -mcpu=gfx1201 -nogpulib -cl-std=CL2.0 -O1 "
+                       "-o $file '" TEST_DIR "/kernels.cl' && cat $file",
+                       "", 0);
 }
 
 static void test_we_read_clangs(void **state)

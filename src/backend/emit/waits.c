@@ -202,7 +202,7 @@ static Boundary leave_block(Scoreboard *board)
         for (; board->stamped[word]; board->stamped[word] &= board->stamped[word] - 1) {
             unsigned reg = word * 64 + trailing_zeros(board->stamped[word]);
             for (; board->kinds[reg]; board->kinds[reg] &= board->kinds[reg] - 1) {
-                Kind kind = trailing_zeros(board->kinds[reg]), queue = board->queue_of[kind];
+                Kind kind = __builtin_ctz(board->kinds[reg]), queue = board->queue_of[kind];
                 uint32_t serial = board->stamps[reg][kind];
                 uint32_t distance = UNORDERED_KINDS >> kind & 1 ? 0 : MIN(board->issued[queue] - serial, MAX_DISTANCE);
                 if (serial > board->finished[queue])
