@@ -46,6 +46,7 @@ static void release_chunks(Arena *arena, ArenaChunk **link)
         ArenaChunk *chunk = *link;
         *link = chunk->next;
         arena->reserved -= chunk->size;
+        ASAN_UNPOISON_MEMORY_REGION(chunk->bytes, chunk->size);
         arena->allocator.release(arena->allocator.user, chunk);
     }
 }
@@ -91,6 +92,7 @@ void *arena_alloc_from_next_chunk(Arena *arena, size_t size)
     arena->current = *link;
     arena->next = arena->current->bytes + size;
     arena->end = arena->current->bytes + arena->current->size;
+    ASAN_POISON_MEMORY_REGION(arena->current->bytes, arena->current->size);
     return arena->current->bytes;
 }
 

@@ -11,6 +11,13 @@
 
 #include "wavesmith.h"
 
+#if __has_include(<sanitizer/asan_interface.h>)
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(memory, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(memory, size) ((void)0)
+#endif
+
 enum { ARENA_ALIGNMENT = 16, ARENA_MESSAGE_SIZE = 512 };
 
 typedef struct ArenaChunk ArenaChunk;
@@ -36,14 +43,16 @@ _Noreturn void arena_fail(Arena *arena, ws_status status, const char *format, ..
 
 void *arena_alloc_from_next_chunk(Arena *arena, size_t size);
 
-/* Uninitialised memory. Never NULL. */
+/* Uninitialised memory. Never NULL. Under AddressSanitizer, touching the padding after it is reported. */
 static inline void *arena_alloc(Arena *arena, size_t size)
 {
-    size = (size + ARENA_ALIGNMENT) & ~(size_t)(ARENA_ALIGNMENT - 1);
-    if (size > (size_t)(arena->end - arena->next))
-        return arena_alloc_from_next_chunk(arena, size);
+    size_t padded = (size + ARENA_ALIGNMENT) & ~(size_t)(ARENA_ALIGNMENT - 1);
     void *memory = arena->next;
-    arena->next += size;
+    if (padded > (size_t)(arena->end - arena->next))
+        memory = arena_alloc_from_next_chunk(arena, padded);
+    else
+        arena->next += padded;
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
     return memory;
 }
 
