@@ -194,6 +194,19 @@ static inline bool ir_has_trait(const IrNode *node, IrTrait traits)
     return ir_op_info[node->op].traits & traits;
 }
 
+/* The operation that does the same to a pair of b16 floats, or IR_NOP. */
+static inline IrOp ir_packed_op(IrOp op)
+{
+    switch (op) {
+    case IR_FADD: return IR_PK_FADD;
+    case IR_FMUL: return IR_PK_FMUL;
+    case IR_FFMA: return IR_PK_FFMA;
+    case IR_FMIN: return IR_PK_FMIN;
+    case IR_FMAX: return IR_PK_FMAX;
+    default: return IR_NOP;
+    }
+}
+
 static inline IrType ir_type_of_dwords(unsigned dwords)
 {
     return (IrType)(IR_B16 + dwords);

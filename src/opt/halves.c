@@ -84,18 +84,6 @@ static IrNode half_node(IrValue whole, unsigned half)
 
 /* ---- Arithmetic ---- */
 
-static IrOp packed_form(IrOp op)
-{
-    switch (op) {
-    case IR_FADD: return IR_PK_FADD;
-    case IR_FMUL: return IR_PK_FMUL;
-    case IR_FFMA: return IR_PK_FFMA;
-    case IR_FMIN: return IR_PK_FMIN;
-    case IR_FMAX: return IR_PK_FMAX;
-    default: return IR_NOP;
-    }
-}
-
 static void find_fused_products(Pairer *p)
 {
     const IrNode *nodes = p->program->nodes;
@@ -116,7 +104,7 @@ static void find_fused_products(Pairer *p)
 static Operation operation_at(const Pairer *p, IrValue at)
 {
     const IrNode *node = &p->program->nodes[at];
-    Operation operation = {packed_form(node->op), node->flags, {node->arg[0], node->arg[1], node->arg[2]}};
+    Operation operation = {ir_packed_op(node->op), node->flags, {node->arg[0], node->arg[1], node->arg[2]}};
     for (unsigned i = 0; i < 2 && node->op == IR_FADD; i++) {
         const IrNode *product = &p->program->nodes[node->arg[i]];
         if (p->fused[node->arg[i]])
@@ -189,7 +177,7 @@ static bool phis_pair(const Pairer *p, IrValue low, IrValue high)
     const IrValue *lows = phi_operands(p->program, low), *highs = phi_operands(p->program, high);
     if (p->regions->edges[nodes[low].arg[0]] == p->regions->loop[low]) {
         IrOp op = nodes[lows[1]].op;
-        return op == nodes[highs[1]].op && (op == IR_PHI || op == IR_HALF || packed_form(op) != IR_NOP);
+        return op == nodes[highs[1]].op && (op == IR_PHI || op == IR_HALF || ir_packed_op(op) != IR_NOP);
     }
     bool any_register = false;
     for (uint32_t i = 0; i < nodes[low].arg[1]; i++) {
@@ -245,7 +233,7 @@ void opt_pair_halves(Opt *opt)
             edit_replace(&p.edit, at, home_of(&p, node->arg[0]).holder);
         } else if (node->type == IR_B16 && node->op == IR_PHI && phis_pair(&p, at, at + 1)) {
             pair_phis(&p, at, behind_phis);
-        } else if (node->type == IR_B16 && packed_form(node->op) != IR_NOP && !p.fused[at]) {
+        } else if (node->type == IR_B16 && ir_packed_op(node->op) != IR_NOP && !p.fused[at]) {
             visit_operation(&p, at);
         }
     }

@@ -125,7 +125,7 @@ static void load_scalars(Transfer *t, IrNode node, const Scalar *scalars, uint32
 static uint32_t pack_dword(Transfer *t, const Scalar *scalars, uint32_t count, IrValue *dword)
 {
     Reader *r = t->r;
-    IrValue fields[4];
+    IrValue fields[4] = {0};
     uint32_t used = 0;
     bool are_alike = true;
     for (uint32_t bytes = 0; used < count && bytes < 4; bytes += scalars[used++].bytes) {

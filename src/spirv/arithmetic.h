@@ -55,7 +55,10 @@ static inline Shape spv_float_result(Reader *r, Instruction in, unsigned count)
     return shape;
 }
 
-/* result[i] = op(x[i], y[i], z[i]), on pairs of 16-bit floats where the hardware can. Unused operands are NULL. */
+/* The components of an operand that an operation does not have. */
+extern const IrValue spv_no_operand[MAX_COMPONENTS];
+
+/* result[i] = op(x[i], y[i], z[i]), on pairs of 16-bit floats where the hardware can. */
 void spv_map_float(Reader *r, IrOp op, unsigned count, IrValue *result, const IrValue *x, const IrValue *y,
                    const IrValue *z);
 /* x * y + z, fused unless the instruction must be exact. */

@@ -2,6 +2,8 @@
  *
  * Vectors of 16-bit floats are worked on in pairs: pack, operate, take the halves. The builder cancels a pack of two
  * halves, so a chain of such operations stays packed. */
+#include <assert.h>
+
 #include "spirv/arithmetic.h"
 
 /* ---- Flags ---- */
@@ -87,17 +89,7 @@ IrValue spv_copy_sign(Reader *r, IrValue magnitude, IrValue sign)
 
 /* ---- Vectors ---- */
 
-static IrOp packed_form(IrOp op)
-{
-    switch (op) {
-    case IR_FADD: return IR_PK_FADD;
-    case IR_FMUL: return IR_PK_FMUL;
-    case IR_FFMA: return IR_PK_FFMA;
-    case IR_FMIN: return IR_PK_FMIN;
-    case IR_FMAX: return IR_PK_FMAX;
-    default: return IR_NOP;
-    }
-}
+const IrValue spv_no_operand[MAX_COMPONENTS] = {IR_NONE};
 
 static IrValue apply(IrBuilder *b, IrOp op, IrValue x, IrValue y, IrValue z)
 {
@@ -118,18 +110,19 @@ static IrValue flushed(Reader *r, IrValue x)
 void spv_map_float(Reader *r, IrOp op, unsigned count, IrValue *result, const IrValue *x, const IrValue *y,
                    const IrValue *z)
 {
+    assert(count <= MAX_COMPONENTS);
     IrBuilder *b = &r->b;
     unsigned i = 0;
-    for (; i + 1 < count && ir_type(b, x[i]) == IR_B16 && packed_form(op); i += 2) {
+    for (; i + 1 < count && ir_type(b, x[i]) == IR_B16 && ir_packed_op(op); i += 2) {
         IrValue first = spv_pack_fields(r, x + i, 2, 16);
         IrValue second = spv_pack_fields(r, y + i, 2, 16);
-        IrValue pair = apply(b, packed_form(op), first, second, z ? spv_pack_fields(r, z + i, 2, 16) : IR_NONE);
+        IrValue pair = apply(b, ir_packed_op(op), first, second, z[i] ? spv_pack_fields(r, z + i, 2, 16) : IR_NONE);
         result[i] = ir_half(b, pair, 0);
         result[i + 1] = ir_half(b, pair, 1);
     }
     for (; i < count; i++) {
         IrValue first = op == IR_FNEG || op == IR_FABS ? flushed(r, x[i]) : x[i];
-        result[i] = apply(b, op, first, y ? y[i] : IR_NONE, z ? z[i] : IR_NONE);
+        result[i] = apply(b, op, first, y[i], z[i]);
     }
 }
 
@@ -140,22 +133,23 @@ void spv_map_multiply_add(Reader *r, unsigned count, IrValue *result, const IrVa
         spv_map_float(r, IR_FFMA, count, result, x, y, z);
         return;
     }
-    IrValue product[MAX_COMPONENTS];
-    spv_map_float(r, IR_FMUL, count, product, x, y, NULL);
-    spv_map_float(r, IR_FADD, count, result, product, z, NULL);
+    IrValue product[MAX_COMPONENTS] = {0};
+    spv_map_float(r, IR_FMUL, count, product, x, y, spv_no_operand);
+    spv_map_float(r, IR_FADD, count, result, product, z, spv_no_operand);
 }
 
 void spv_map_subtract(Reader *r, unsigned count, IrValue *result, const IrValue *x, const IrValue *y)
 {
-    IrValue negated[MAX_COMPONENTS];
+    IrValue negated[MAX_COMPONENTS] = {0};
     for (unsigned i = 0; i < count; i++)
         negated[i] = ir_op1(&r->b, IR_FNEG, y[i]);
-    spv_map_float(r, IR_FADD, count, result, x, negated, NULL);
+    spv_map_float(r, IR_FADD, count, result, x, negated, spv_no_operand);
 }
 
 void spv_map_scale(Reader *r, unsigned count, IrValue *result, const IrValue *x, IrValue scalar)
 {
-    spv_map_float(r, IR_FMUL, count, result, x, (IrValue[MAX_COMPONENTS]){scalar, scalar, scalar, scalar}, NULL);
+    spv_map_float(r, IR_FMUL, count, result, x, (IrValue[MAX_COMPONENTS]){scalar, scalar, scalar, scalar},
+                  spv_no_operand);
 }
 
 /* ---- Instructions ---- */
@@ -163,7 +157,7 @@ void spv_map_scale(Reader *r, unsigned count, IrValue *result, const IrValue *x,
 void spv_float_arithmetic(Reader *r, Instruction in)
 {
     Shape shape = spv_float_result(r, in, 0);
-    const IrValue *operands[3] = {0};
+    const IrValue *operands[3] = {spv_no_operand, spv_no_operand, spv_no_operand};
     for (unsigned i = 0; i < ir_op_info[in.variant].operands; i++)
         operands[i] = spv_operand(r, in.words[3 + i], shape);
     if (in.variant == IR_FFMA)

@@ -16,10 +16,16 @@ static const uint32_t *first_instruction(const Block *block)
     return block->label + spv_length(block->label);
 }
 
-#define FOR_EACH_PHI(phi, block)                                                                        \
-    for (const uint32_t *phi = first_instruction(block); (block)->last_phi && phi <= (block)->last_phi; \
-         phi += spv_length(phi))                                                                        \
-        if (spv_opcode(phi) == SpvOpPhi)
+/* The block's phi after an instruction, or NULL. Debug instructions may stand among them. */
+static const uint32_t *next_phi(const Block *block, const uint32_t *words)
+{
+    if (!block->last_phi || words == block->last_phi)
+        return NULL;
+    do
+        words += spv_length(words);
+    while (spv_opcode(words) != SpvOpPhi);
+    return words;
+}
 
 Block *spv_block(Reader *r, uint32_t id)
 {
@@ -40,8 +46,7 @@ Block *spv_block(Reader *r, uint32_t id)
 
 static void make_phi_variables(Reader *r, Block *block)
 {
-    FOR_EACH_PHI(phi, block)
-    {
+    for (const uint32_t *phi = next_phi(block, block->label); phi; phi = next_phi(block, phi)) {
         const Type *type = spv_type(r, phi[1]);
         IrVariable first = spv_new_variables(r, type);
         if (!block->phi_variable_count)
@@ -69,8 +74,7 @@ static void set_phis(Reader *r, const Block *from, Block *to)
         make_phi_variables(r, to);
     spv_spend(r, to->last_phi - to->label);
     IrVariable variables = to->phi_variables;
-    FOR_EACH_PHI(phi, to)
-    {
+    for (const uint32_t *phi = next_phi(to, to->label); phi; phi = next_phi(to, phi)) {
         r->at = phi;
         const Type *type = spv_type(r, phi[1]);
         const IrValue *parts = spv_parts(r, phi_operand(r, phi, from, to->join.edges), type);
@@ -83,8 +87,7 @@ static void set_phis(Reader *r, const Block *from, Block *to)
 static void get_phis(Reader *r, const Block *block)
 {
     IrVariable variables = block->phi_variables;
-    FOR_EACH_PHI(phi, block)
-    {
+    for (const uint32_t *phi = next_phi(block, block->label); phi; phi = next_phi(block, phi)) {
         r->at = phi;
         if (!block->join.edges)
             spv_invalid(r, "it is in a function's first block");
@@ -178,12 +181,14 @@ static uint8_t preference(uint32_t control, uint32_t flat_mask, uint32_t branch_
     return control & branch_mask ? IR_PREFER_BRANCH : control & flat_mask ? IR_PREFER_FLAT : 0;
 }
 
-/* Returns the one block that a conditional branch can take, or NULL. */
-static Block *decided_target(Reader *r, IrValue condition, Block *arms[2])
+enum { EITHER_ARM = 2 };
+
+/* The one arm that a conditional branch can take, or EITHER_ARM. */
+static unsigned decided_arm(Reader *r, IrValue condition, Block *arms[2])
 {
     if (ir_is_const(&r->b, condition))
-        return arms[!spv_const_bits(r, condition)];
-    return arms[0] == arms[1] || ir_node(&r->b, condition)->op == IR_UNDEF ? arms[1] : NULL;
+        return !spv_const_bits(r, condition);
+    return arms[0] == arms[1] || ir_node(&r->b, condition)->op == IR_UNDEF ? 1 : EITHER_ARM;
 }
 
 static Block *read_selection(Reader *r, const Block *header, IrValue condition, Block *arms[2])
@@ -191,9 +196,9 @@ static Block *read_selection(Reader *r, const Block *header, IrValue condition, 
     Block *merge = spv_block(r, header->merge[1]);
     if (merge->join.has_label || merge->join.edges || merge->is_read)
         spv_invalid(r, "two constructs end at block %%%u", spv_block_id(merge));
-    Block *taken = decided_target(r, condition, arms);
-    if (taken)
-        spv_read_arm(r, header, taken, merge);
+    unsigned taken = decided_arm(r, condition, arms);
+    if (taken != EITHER_ARM)
+        spv_read_arm(r, header, arms[taken], merge);
     else
         read_if(r, header, condition, arms, merge,
                 preference(header->merge[2], SpvSelectionControlFlattenMask, SpvSelectionControlDontFlattenMask));
@@ -203,9 +208,9 @@ static Block *read_selection(Reader *r, const Block *header, IrValue condition, 
 /* A conditional branch with no merge block: one way at least leaves the construct. */
 static Block *read_exit(Reader *r, const Block *from, IrValue condition, Block *arms[2], const Block *end)
 {
-    Block *taken = decided_target(r, condition, arms);
-    if (taken)
-        return branch(r, from, taken, end);
+    unsigned taken = decided_arm(r, condition, arms);
+    if (taken != EITHER_ARM)
+        return branch(r, from, arms[taken], end);
 
     /* A break keeps the other way flat. Where both could break, the one that is not `end` does. */
     unsigned leaving = !arms[0]->join.has_label || (arms[0] == end && arms[1]->join.has_label);

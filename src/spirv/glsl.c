@@ -23,7 +23,7 @@ IrValue *spv_glsl_result(Reader *r, Instruction in, Shape shape, IrType floats)
 static void read_operands(Reader *r, Instruction in, Shape shape, const IrValue *operands[3])
 {
     for (unsigned i = 0; i < 3; i++)
-        operands[i] = i < functions[in.words[4]].operands ? spv_glsl_operand(r, in, i, shape) : NULL;
+        operands[i] = i < functions[in.words[4]].operands ? spv_glsl_operand(r, in, i, shape) : spv_no_operand;
 }
 
 /* ---- Floats ---- */
@@ -61,7 +61,7 @@ static void each_component(Reader *r, Instruction in)
     Shape shape = read_floats(r, in, x);
     IrValue *result = spv_components(r, in);
     for (unsigned i = 0; i < shape.count; i++)
-        result[i] = functions[in.words[4]].each(r, (IrValue[]){x[0][i], x[1] ? x[1][i] : 0, x[2] ? x[2][i] : 0});
+        result[i] = functions[in.words[4]].each(r, (IrValue[]){x[0][i], x[1][i], x[2][i]});
 }
 
 static void float_clamp(Reader *r, Instruction in)
@@ -69,8 +69,8 @@ static void float_clamp(Reader *r, Instruction in)
     const IrValue *x[3];
     Shape shape = read_floats(r, in, x);
     IrValue *result = spv_components(r, in);
-    spv_map_float(r, IR_FMAX, shape.count, result, x[0], x[1], NULL);
-    spv_map_float(r, IR_FMIN, shape.count, result, result, x[2], NULL);
+    spv_map_float(r, IR_FMAX, shape.count, result, x[0], x[1], spv_no_operand);
+    spv_map_float(r, IR_FMIN, shape.count, result, result, x[2], spv_no_operand);
 }
 
 /* x - a * x + a * y gives x and y exactly at the ends. With a constant weight, 1 - a costs nothing. */
@@ -84,7 +84,7 @@ static void float_mix(Reader *r, Instruction in)
     if (r->b.float_flags & IR_EXACT || ir_is_const(&r->b, x[2][0])) {
         for (unsigned i = 0; i < shape.count; i++)
             weights[i] = spv_float_op_with(r, IR_FADD, weights[i], 1);
-        spv_map_float(r, IR_FMUL, shape.count, result, x[0], weights, NULL);
+        spv_map_float(r, IR_FMUL, shape.count, result, x[0], weights, spv_no_operand);
     } else {
         spv_map_multiply_add(r, shape.count, result, weights, x[0], x[0]);
     }
@@ -117,7 +117,7 @@ static void integer_operation(Reader *r, Instruction in)
     IrValue *result = spv_components(r, in);
     for (unsigned i = 0; i < shape.count; i++) {
         IrValue x[3] = {0};
-        for (unsigned j = 0; j < 3 && operands[j]; j++)
+        for (unsigned j = 0; j < 3 && operands[j][i]; j++)
             x[j] = spv_extend(r, operands[j][i], shape.bits, in.variant);
         result[i] = integer_function(r, in.words[4], in.variant, x);
     }

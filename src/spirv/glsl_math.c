@@ -147,20 +147,9 @@ IrValue spv_log(Reader *r, const IrValue *x)
     return spv_float_op_with(r, IR_FMUL, ir_refined(&r->b, IR_FLOG2, x[0]), LN_2);
 }
 
-/* Small whole powers are products: more exact, and what programs expect of a negative base. */
 IrValue spv_pow(Reader *r, const IrValue *x)
 {
     IrBuilder *b = &r->b;
-    if (ir_is_const(b, x[1])) {
-        IrValue product = x[0];
-        for (unsigned power = 1; power <= 4; power++) {
-            if (spv_const_bits(r, x[1]) != spv_const_bits(r, spv_float_like(r, x[1], power)))
-                continue;
-            if (power > 1)
-                product = ir_op2(b, IR_FMUL, x[0], x[0]);
-            return power > 2 ? ir_op2(b, IR_FMUL, product, power == 3 ? x[0] : product) : product;
-        }
-    }
     return ir_refined(b, IR_FEXP2, ir_op2(b, IR_FMUL, ir_refined(b, IR_FLOG2, x[0]), x[1]));
 }
 

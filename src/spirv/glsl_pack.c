@@ -12,7 +12,7 @@ void spv_pack_normalized(Reader *r, Instruction in)
     unsigned bits = in.variant & VARIANT_OPERATION, count = 32 / bits;
     bool is_signed = in.variant & AS_SIGNED;
     const IrValue *x = spv_glsl_operand(r, in, 0, spv_shape(TYPE_FLOAT, 32, count));
-    IrValue *result = spv_glsl_result(r, in, spv_shape(TYPE_INT, 32, 1), IR_B32), fields[MAX_COMPONENTS];
+    IrValue *result = spv_glsl_result(r, in, spv_shape(TYPE_INT, 32, 1), IR_B32), fields[MAX_COMPONENTS] = {0};
     for (unsigned i = 0; i < count; i++) {
         IrValue clamped = is_signed ? spv_float_op_with(r, IR_FMIN, spv_float_op_with(r, IR_FMAX, x[i], -1), 1)
                                     : ir_op1(b, IR_FSAT, x[i]);

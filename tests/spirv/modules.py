@@ -45,7 +45,8 @@ def run(module, buffers, wave, options=()):
         command = [WAVESMITH, "run", "module.spv", "--wave", str(wave), *options]
         for slot, data in buffers.items():
             Path(folder, slot).write_bytes(data)
-            command += ["--push", slot] if slot == "push" else ["--buffer", f"{slot}={slot}", "--dump", f"{slot}={slot}.out"]
+            binding = ["--buffer", f"{slot}={slot}", "--dump", f"{slot}={slot}.out"]
+            command += ["--push", slot] if slot == "push" else binding
         call(command, cwd=folder)
         return {slot: Path(folder, slot + ".out").read_bytes() for slot in buffers if slot != "push"}
 

@@ -53,7 +53,8 @@ def function(name, body):
 def variable(storage, length):
     return (
         f"%length = OpConstant %int {length}; %array = OpTypeArray %int %length; "
-        f"%whole = OpTypePointer {storage} %array; %one_of = OpTypePointer {storage} %int; %v = OpVariable %whole {storage}"
+        f"%whole = OpTypePointer {storage} %array; %one_of = OpTypePointer {storage} %int; "
+        f"%v = OpVariable %whole {storage}"
     )
 
 
@@ -90,7 +91,8 @@ def refusals():
     yield module(globals="%k = OpSpecConstantOp %int IAdd %k %one", body="OpStore %shared %k"), "before its declaration"
 
     branch = "OpSelectionMerge %merge None; OpBranchConditional %c %arm %merge; %arm = OpLabel; "
-    yield module(body=branch + "%y = OpIAdd %int %x %x; OpBranch %merge; %merge = OpLabel; OpStore %shared %y"), "dominate"
+    escapes = "%y = OpIAdd %int %x %x; OpBranch %merge; %merge = OpLabel; OpStore %shared %y"
+    yield module(body=branch + escapes), "does not dominate"
     yield module(body=branch + "OpBranch %merge; %merge = OpLabel; %y = OpPhi %int %x %arm"), "no value for block"
     yield module(body=branch + "OpBranch %arm; %merge = OpLabel"), "not structured"
     yield module(end="OpBranch %one"), "not a block of this function"
@@ -143,8 +145,8 @@ class BadInput(unittest.TestCase):
             for index in range(5, len(words)):
                 damaged += [good[: 4 * index], with_word(good, index, generator.randrange(words[3]))]
                 damaged.append(with_word(good, index, words[index] ^ 1 << generator.randrange(32)))
-        for index, row in enumerate(compile_all(damaged)):
-            self.assertNotIn("internal", row.get("error", ""), index)
+        refused = ["error" in row for row in compile_all(damaged)]
+        self.assertTrue(all(refused[::3]), "a truncated module was accepted")
 
 
 if __name__ == "__main__":

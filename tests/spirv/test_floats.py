@@ -101,7 +101,8 @@ def functions(kind):
 
 
 def instruction(name, kind, operands):
-    return f"%r = {name} %{kind} {operands}" if name.startswith("Op") else f"%r = OpExtInst %{kind} %glsl {name} {operands}"
+    operation = f"{name} %{kind}" if name.startswith("Op") else f"OpExtInst %{kind} %glsl {name}"
+    return f"%r = {operation} {operands}"
 
 
 class Floats(unittest.TestCase):
@@ -146,8 +147,9 @@ class Floats(unittest.TestCase):
                 (kind, instruction("NMax", kind, "%x %y"), lambda x, y: x if math.isnan(y) else None),
             ]
             for name, order in orders.items():
-                cases.append(("bool", f"%r = OpFOrd{name} %bool %x %y", lambda x, y, f=order: not unordered(x, y) and f(x, y)))
-                cases.append(("bool", f"%r = OpFUnord{name} %bool %x %y", lambda x, y, f=order: unordered(x, y) or f(x, y)))
+                for prefix, on_nan in dict(Ord=False, Unord=True).items():
+                    compare = lambda x, y, order=order, on_nan=on_nan: on_nan if unordered(x, y) else order(x, y)
+                    cases.append(("bool", f"%r = OpF{prefix}{name} %bool %x %y", compare))
             for member in (0, 1):
                 code = f"%t0 = OpExtInst %{kind}_pair %glsl ModfStruct %x; %r = OpCompositeExtract %{kind} %t0 {member}"
                 cases.append((kind, code, lambda x, y, member=member: math.modf(x)[member]))
@@ -164,7 +166,8 @@ class Floats(unittest.TestCase):
                 to_signed = lambda x, *_, bits=bits: int(x) % (1 << bits) if abs(x) < 1 << bits - 1 else None
                 cases.append((f"u{bits}", f"%r = OpConvertFToU %u{bits} %x", to_unsigned))
                 cases.append((f"u{bits}", f"%r = OpConvertFToS %u{bits} %x", to_signed))
-                cases.append((kind, f"%r = OpConvertUToF %{kind} %n{bits}", lambda *row, i=index: rounded(kind, float(row[i]))))
+                from_unsigned = lambda *row, i=index: rounded(kind, float(row[i]))
+                cases.append((kind, f"%r = OpConvertUToF %{kind} %n{bits}", from_unsigned))
                 from_signed = lambda *row, i=index, bits=bits: rounded(kind, float(signed(row[i], bits)))
                 cases.append((kind, f"%r = OpConvertSToF %{kind} %n{bits}", from_signed))
             number = spread(-4, 15 if kind == "f16" else 64, (1, -1))
@@ -203,7 +206,8 @@ class Floats(unittest.TestCase):
     def test_no_contraction_rounds_the_product(self):
         x = 1 + 2**-13
         case = ("f32", "%t0 = OpFMul %f32 %x %x; %r = OpFAdd %f32 %t0 %y", lambda x, y: 2**-12)
-        self.check(dict(x="f32", y="f32"), [case], [(x, -1)], "OpDecorate %t2_0 NoContraction\nOpDecorate %r2 NoContraction")
+        decorations = "OpDecorate %t2_0 NoContraction\nOpDecorate %r2 NoContraction"
+        self.check(dict(x="f32", y="f32"), [case], [(x, -1)], decorations)
 
 
 if __name__ == "__main__":

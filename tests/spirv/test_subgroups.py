@@ -40,7 +40,8 @@ def cases_for(kind, wave):
     }
     for name, (function, identity) in operations(kind).items():
         for operands, span in spans.items():
-            yield kind, name, operands, lambda x, lane, f=function, i=identity, s=span: functools.reduce(f, x[s(lane)], i)
+            fold = lambda x, lane, f=function, i=identity, s=span: functools.reduce(f, x[s(lane)], i)
+            yield kind, name, operands, fold
     sources = {
         ("BroadcastFirst", ""): lambda lane: 0,
         ("Broadcast", "%21_"): lambda lane: 21,
@@ -78,7 +79,7 @@ class Subgroups(unittest.TestCase):
         for kind in ["bool", *NUMBERS]:
             for wave in (32, 64):
                 cases, values = list(cases_for(kind, wave)), values_of(kind)
-                code = [(result, f"%r = OpGroupNonUniform{name} %{result} %3_ {rest}") for result, name, rest, _ in cases]
+                code = [(to, f"%r = OpGroupNonUniform{name} %{to} %3_ {rest}") for to, name, rest, _ in cases]
                 rows = [(value, index * 7 % wave) for index, value in enumerate(values)]
                 results = evaluate(dict(x=kind, other="u32"), code, rows, wave)
                 for (_, name, rest, function), column in zip(cases, results):
