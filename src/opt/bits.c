@@ -97,6 +97,28 @@ static uint32_t demand_on(const IrProgram *program, const IrNode *node, unsigned
     }
 }
 
+/* A narrow load can extend its sign itself, if nothing else reads it. */
+static bool is_sign_extension_of_load(const Bits *b, const IrNode *node)
+{
+    if (node->op != IR_IBFE)
+        return false;
+    const IrNode *load = &b->program->nodes[node->arg[0]];
+    uint32_t offset, width;
+    return is_load(load) && ir_access_width(load) != IR_DWORDS && b->edit.opt->uses[node->arg[0]] == 1 &&
+           constant_operand(b->program, node, 1, &offset) && !offset && constant_operand(b->program, node, 2, &width) &&
+           width == 8 * access_bytes(b->program, load);
+}
+
+static void extend_in_load(Bits *b, IrValue extension)
+{
+    IrValue value = b->program->nodes[extension].arg[0];
+    IrNode *load = &b->program->nodes[value];
+    load->sub = ir_access(access_bytes(b->program, load) == 1 ? IR_I8 : IR_I16, ir_access_alignment(load));
+    b->program->facts[value] = IR_NO_FACTS;
+    b->demanded[value] = ALL_BITS;
+    edit_replace(&b->edit, extension, value);
+}
+
 /* Returns whether the node is gone. */
 static bool narrow(Bits *b, IrValue at)
 {
@@ -129,6 +151,10 @@ static void find_demands(Bits *b)
         uint32_t demanded = b->demanded[at];
         if (node->type == IR_B32 && demanded != ALL_BITS && narrow(b, at))
             continue;
+        if (is_sign_extension_of_load(b, node)) {
+            extend_in_load(b, at);
+            continue;
+        }
         IrOperands operands = ir_operands(program, node);
         for (uint32_t i = 0; i < operands.count; i++)
             b->demanded[operands.items[i]] |= demand_on(program, node, i, demanded);

@@ -7,7 +7,7 @@
 
 enum {
     MAX_EXITS = 3,
-    LARGEST_PROGRAM = 1 << 18, /* in nodes: past this nothing more is unrolled */
+    MOST_COPIED = 1 << 18, /* nodes, in one replay, whether or not they then fold away */
 };
 
 typedef struct Budget {
@@ -32,6 +32,7 @@ typedef struct Loop {
 typedef struct Unroller {
     VECTOR(Loop) loops; /* the first stands for the program */
     uint32_t *number;   /* of each loop's opener */
+    uint32_t copied;
     VECTOR(IrValue) next_values;
 } Unroller;
 
@@ -93,8 +94,10 @@ static IrValue replay_unrolled(Replay *r, void *plan, IrValue at)
     Unroller *u = plan;
     const Loop *loop = &u->loops.items[u->number[at]];
     Decision decision = decide(r, loop);
-    if (!decision.trips.known || r->b.program.count + (uint64_t)decision.trips.last * loop->size > LARGEST_PROGRAM)
+    uint64_t copied = u->copied + (uint64_t)decision.trips.last * (r->nodes[at].imm - at);
+    if (!decision.trips.known || copied > MOST_COPIED || r->from->count > MOST_COPIED)
         return replay_plainly(r, at);
+    u->copied = (uint32_t)copied;
 
     IrValue body = after_phis(r->from, at), end = r->nodes[at].imm;
     for (uint32_t trip = 0; ir_reachable(&r->b); trip++) {
@@ -207,7 +210,7 @@ static void survey_loop_end(Replay *r, Loop *loop, Loop *outer)
     loop->unrolls = decision.trips.known;
     r->unrolls |= decision.trips.known;
     uint64_t size = (uint64_t)loop->size * (decision.trips.known ? MAX(decision.trips.last, 1) : 1);
-    outer->size = (uint32_t)MIN(outer->size + size, LARGEST_PROGRAM);
+    outer->size = (uint32_t)MIN(outer->size + size, MOST_COPIED);
     outer->has_loop |= loop->has_loop || !decision.trips.known;
     outer->loads |= loop->loads;
     outer->stores |= loop->stores;
