@@ -70,6 +70,15 @@ static void division_is_exact(Bench *bench)
     }
 }
 
+static void a_remainder_written_out_is_the_same_value(Bench *bench)
+{
+    IrBuilder *b = &bench->builder;
+    bench_restart(bench, keeping);
+    IrValue x = bench_operand(bench, IR_B32, 0), y = bench_operand(bench, IR_B32, 1);
+    IrValue written_out = ir_op2(b, IR_ISUB, x, ir_op2(b, IR_IMUL, ir_divide(b, IR_UDIV, x, y), y));
+    assert_int_equal(ir_divide(b, IR_UREM, x, y), written_out);
+}
+
 static uint64_t host_b64(IrOp op, uint64_t x, uint64_t y)
 {
     int64_t a = (int64_t)x, b = (int64_t)y;
@@ -293,8 +302,11 @@ static void approximations_are_refined(Bench *bench)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        BENCH_TEST(division_is_exact),          BENCH_TEST(operations_on_b64_are_split_rightly),
-        BENCH_TEST(conversions_round_once),     BENCH_TEST(folding_honours_the_float_mode),
+        BENCH_TEST(division_is_exact),
+        BENCH_TEST(a_remainder_written_out_is_the_same_value),
+        BENCH_TEST(operations_on_b64_are_split_rightly),
+        BENCH_TEST(conversions_round_once),
+        BENCH_TEST(folding_honours_the_float_mode),
         BENCH_TEST(approximations_are_refined),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

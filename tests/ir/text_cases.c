@@ -68,7 +68,10 @@ static void run_case(Arena *work, const char *input, const char *argument, Runne
 static unsigned save(const char *path, const char *text)
 {
     FILE *file = fopen(path, "wb");
-    return !file || (fprintf(file, "%s\n", text) < 0) | (fclose(file) != 0);
+    if (!file)
+        return 1;
+    bool failed = fprintf(file, "%s\n", text) < 0;
+    return fclose(file) != 0 || failed;
 }
 
 static unsigned run_file(Arena *arena, Arena *work, const char *path, Runner runner)
