@@ -3,7 +3,7 @@
  *
  * An operand of the wrong type, or whose node does not dominate, fails the compile with WS_ERROR_INVALID.
  *
- * Build only while ir_reachable, apart from ir_else and ir_end. */
+ * Build only while ir_reachable, apart from ir_else, ir_end, and making or forgetting variables. */
 #pragma once
 
 #include "ir/ir.h"

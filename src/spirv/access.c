@@ -280,7 +280,7 @@ static void transfer(Reader *r, const Pointer *pointer, Access access, IrValue *
     t.parts = parts;
     t.stores = stores;
     t.promised_alignment = pointer->space == SPACE_PHYSICAL ? access.alignment : 0;
-    t.run_count = 0;
+    t.run_count = t.run_start = t.run_bytes = 0;
     add_value(&t, pointer->type, pointer->matrix, 0, 0);
     flush_run(&t);
 }

@@ -13,14 +13,10 @@ Function *spv_function(Reader *r, uint32_t id)
     return entry->function;
 }
 
-/* Spares the caller's joins a phi for each of the callee's variables. */
-static void forget_locals(Reader *r, const Block *first)
+/* An unused variable, which lies between the older ones and the younger. */
+static IrVariable mark_variables(Reader *r)
 {
-    for (const uint32_t *words = first->label; words < first->terminator; words += spv_length(words)) {
-        const Id *entry = spv_opcode(words) == SpvOpVariable ? &r->ids[words[2]] : NULL;
-        if (entry && entry->kind == ID_POINTER && entry->pointer->space == SPACE_PROMOTED)
-            ir_forget(&r->b, entry->pointer->variable->first, entry->pointer->type->parts);
-    }
+    return ir_new_variable(&r->b, IR_B32);
 }
 
 const IrValue *spv_inline(Reader *r, const Function *function)
@@ -28,12 +24,20 @@ const IrValue *spv_inline(Reader *r, const Function *function)
     Frame *caller = r->frame;
     Frame frame = {.function = function, .stamp = ++r->stamp, .result_type = spv_type(r, function->definition[1])};
     frame.result = spv_new_variables(r, frame.result_type);
+    IrVariable first_own = mark_variables(r);
     r->frame = &frame;
 
     Block *first = spv_block(r, spv_block_id(&r->blocks.items[function->first_block]));
     spv_open_join(r, &frame.exit);
     spv_enter_scope(r, r->scope);
     spv_read_blocks(r, first, NULL);
+
+    /* Nothing reads the callee's variables again, so its returns need no phis for them. */
+    if (!caller)
+        first_own = 0; /* Private variables end with the entry point */
+    uint32_t own_count = mark_variables(r) - first_own;
+    spv_spend(r, own_count);
+    ir_forget(&r->b, first_own, own_count);
     bool returns = spv_close_join(r, &frame.exit);
     r->frame = caller;
     if (!returns || !caller)
@@ -43,7 +47,6 @@ const IrValue *spv_inline(Reader *r, const Function *function)
     IrValue *parts = spv_new_parts(r, frame.result_type);
     spv_get_variables(r, frame.result, frame.result_type, 0, count, parts);
     ir_forget(&r->b, frame.result, count);
-    forget_locals(r, first);
     return parts;
 }
 

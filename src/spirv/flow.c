@@ -17,13 +17,14 @@ static const uint32_t *first_instruction(const Block *block)
 }
 
 /* The block's phi after an instruction, or NULL. Debug instructions may stand among them. */
-static const uint32_t *next_phi(const Block *block, const uint32_t *words)
+static const uint32_t *next_phi(Reader *r, const Block *block, const uint32_t *words)
 {
     if (!block->last_phi || words == block->last_phi)
         return NULL;
-    do
+    do {
         words += spv_length(words);
-    while (spv_opcode(words) != SpvOpPhi);
+        spv_spend(r, 1);
+    } while (spv_opcode(words) != SpvOpPhi);
     return words;
 }
 
@@ -46,7 +47,7 @@ Block *spv_block(Reader *r, uint32_t id)
 
 static void make_phi_variables(Reader *r, Block *block)
 {
-    for (const uint32_t *phi = next_phi(block, block->label); phi; phi = next_phi(block, phi)) {
+    for (const uint32_t *phi = next_phi(r, block, block->label); phi; phi = next_phi(r, block, phi)) {
         const Type *type = spv_type(r, phi[1]);
         IrVariable first = spv_new_variables(r, type);
         if (!block->phi_variable_count)
@@ -55,11 +56,18 @@ static void make_phi_variables(Reader *r, Block *block)
     }
 }
 
-/* Edges are mostly taken in the order that a phi lists them, so the search starts there. */
-static uint32_t phi_operand(Reader *r, const uint32_t *phi, const Block *from, uint32_t edge)
+/* A block's phis nearly always list their edges in one order. Noting it keeps a large switch linear. */
+static void note_phi_order(Reader *r, const uint32_t *phi)
+{
+    for (uint32_t i = PHI_FIRST_PAIR + 1; i < spv_length(phi); i += 2)
+        if (r->ids[phi[i]].kind == ID_LABEL) /* the index walk has checked the bound */
+            r->blocks.items[r->ids[phi[i]].block].phi_pair = (i - PHI_FIRST_PAIR) / 2;
+}
+
+static uint32_t phi_operand(Reader *r, const uint32_t *phi, const Block *from)
 {
     uint32_t pairs = (spv_length(phi) - PHI_FIRST_PAIR) / 2;
-    for (uint32_t i = 0, pair = edge; i < pairs; i++, pair++) {
+    for (uint32_t i = 0, pair = from->phi_pair; i < pairs; i++, pair++) {
         pair = pair < pairs ? pair : 0;
         if (phi[PHI_FIRST_PAIR + 2 * pair + 1] == spv_block_id(from))
             return phi[PHI_FIRST_PAIR + 2 * pair];
@@ -70,14 +78,15 @@ static uint32_t phi_operand(Reader *r, const uint32_t *phi, const Block *from, u
 
 static void set_phis(Reader *r, const Block *from, Block *to)
 {
-    if (!to->join.edges)
+    if (!to->join.edges) {
         make_phi_variables(r, to);
-    spv_spend(r, to->last_phi - to->label);
+        note_phi_order(r, to->last_phi);
+    }
     IrVariable variables = to->phi_variables;
-    for (const uint32_t *phi = next_phi(to, to->label); phi; phi = next_phi(to, phi)) {
+    for (const uint32_t *phi = next_phi(r, to, to->label); phi; phi = next_phi(r, to, phi)) {
         r->at = phi;
         const Type *type = spv_type(r, phi[1]);
-        const IrValue *parts = spv_parts(r, phi_operand(r, phi, from, to->join.edges), type);
+        const IrValue *parts = spv_parts(r, phi_operand(r, phi, from), type);
         spv_set_variables(r, variables, type, 0, type->parts, parts);
         variables += type->parts;
     }
@@ -87,7 +96,7 @@ static void set_phis(Reader *r, const Block *from, Block *to)
 static void get_phis(Reader *r, const Block *block)
 {
     IrVariable variables = block->phi_variables;
-    for (const uint32_t *phi = next_phi(block, block->label); phi; phi = next_phi(block, phi)) {
+    for (const uint32_t *phi = next_phi(r, block, block->label); phi; phi = next_phi(r, block, phi)) {
         r->at = phi;
         if (!block->join.edges)
             spv_invalid(r, "it is in a function's first block");
@@ -99,8 +108,7 @@ static void get_phis(Reader *r, const Block *block)
 
 static void forget_phis(Reader *r, const Block *block)
 {
-    if (block->phi_variable_count && ir_reachable(&r->b))
-        ir_forget(&r->b, block->phi_variables, block->phi_variable_count);
+    ir_forget(&r->b, block->phi_variables, block->phi_variable_count);
 }
 
 /* ---- Edges ---- */
@@ -310,9 +318,8 @@ static Block *read_loop(Reader *r, Block *header)
         spv_read_blocks(r, continuing, header);
     ir_end(&r->b);
 
-    bool exits = spv_close_join(r, &merge->join);
     forget_phis(r, header);
-    return exits ? merge : NULL;
+    return spv_close_join(r, &merge->join) ? merge : NULL;
 }
 
 void spv_read_blocks(Reader *r, Block *block, const Block *end)

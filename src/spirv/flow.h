@@ -17,6 +17,7 @@ struct Block {
     const Function *function;
     uint32_t first_use, end_use;
     uint32_t search_stamp;
+    uint32_t phi_pair; /* where a successor's phis probably name it */
 
     /* For the call that `call_stamp` names */
     uint32_t call_stamp;
