@@ -63,7 +63,7 @@ static inline bool ranges_overlap(RegRange a, RegRange b)
 
 #define FOR_EACH_REG(reg, ranges, range_count)                                           \
     for (const RegRange *range_ = (ranges); range_ < (ranges) + (range_count); range_++) \
-        for (unsigned reg = range_->first; reg < (unsigned)range_->first + range_->count; reg++)
+        for (unsigned(reg) = range_->first; (reg) < (unsigned)range_->first + range_->count; (reg)++)
 #define FOR_EACH_READ(reg, step) FOR_EACH_REG(reg, (step)->footprint.reads, (step)->footprint.read_count)
 #define FOR_EACH_WRITE(reg, step) FOR_EACH_REG(reg, (step)->footprint.writes, (step)->footprint.write_count)
 

@@ -9,7 +9,7 @@
 enum { ROW = 64, HALF_ROW = 32 };
 
 #define FOR_EACH_LANE(lane, mask) \
-    for (uint64_t rest_ = (mask), lane; rest_ && (lane = (uint64_t)__builtin_ctzll(rest_), true); rest_ &= rest_ - 1)
+    for (uint64_t rest_ = (mask), lane; rest_ && ((lane) = (uint64_t)__builtin_ctzll(rest_), true); rest_ &= rest_ - 1)
 
 /* The fields of the MODE register. */
 enum {

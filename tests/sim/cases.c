@@ -50,8 +50,9 @@ static void add_line(Case *test, const char *line, unsigned number)
 static Cases read_cases(Arena *arena, const char *path, const char *machine)
 {
     FILE *file = fopen(path, "r");
-    assert_non_null(file);
     Cases cases = {0};
+    if (!file)
+        return cases; /* and a file with no cases fails */
     char line[LINE_SIZE], machines[LINE_SIZE] = "", title[LINE_SIZE];
     for (unsigned number = 1; fgets(line, sizeof line, file); number++) {
         if (read_directive(line, "; on: ", machines) || !strstr(machines, machine))

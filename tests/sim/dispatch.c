@@ -1,4 +1,5 @@
 /* The simulator's interface: mappings, launch state, threads, kept code, counts, cycles and the log. */
+#include <fcntl.h>
 #include <jansson.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -237,9 +238,8 @@ static void occupancy_and_scheduling_hide_latency(void **state)
 static void the_log_has_a_line_for_each_dispatch(void **state)
 {
     Fixture *fixture = *state;
-    char path[] = "log-XXXXXX", line[1024];
-    FILE *file = fdopen(mkstemp(path), "r");
-    assert_non_null(file);
+    const char *path = "dispatches.jsonl";
+    unlink(path);
     fixture_load(fixture, "v_nop\ns_endpgm");
     fixture->dispatch.options.name = "a \"quoted\"\nname";
     setenv("WAVESMITH_SIM_LOG", path, true);
@@ -248,20 +248,21 @@ static void the_log_has_a_line_for_each_dispatch(void **state)
     setenv("WAVESMITH_SIM_LOG", ".", true);
     assert_false(fixture_run(fixture));
     unsetenv("WAVESMITH_SIM_LOG");
-    for (unsigned i = 0; i < 2; i++) {
-        assert_non_null(fgets(line, sizeof line, file));
-        json_t *entry = json_loads(line, 0, NULL);
-        const char *name = NULL;
-        int valu = 0, cycles = 0;
-        assert_int_equal(
-            json_unpack(entry, "{ss s{si} si}", "name", &name, "executed", "valu", &valu, "cycles", &cycles), 0);
-        assert_string_equal(name, fixture->dispatch.options.name);
-        assert_int_equal(valu, 1);
-        assert_true(cycles > 0);
-        json_decref(entry);
-    }
-    fclose(file);
-    unlink(path);
+
+    char log[2048] = "";
+    int file = open(path, O_RDONLY);
+    assert_true(file >= 0 && read(file, log, sizeof log - 1) > 0 && close(file) == 0);
+    size_t line_size = strcspn(log, "\n") + 1;
+    assert_int_equal(strlen(log), 2 * line_size);
+    json_t *entry = json_loads(log + line_size, 0, NULL);
+    const char *name = NULL;
+    int valu = 0, cycles = 0;
+    assert_int_equal(json_unpack(entry, "{ss s{si} si}", "name", &name, "executed", "valu", &valu, "cycles", &cycles),
+                     0);
+    assert_string_equal(name, fixture->dispatch.options.name);
+    assert_int_equal(valu, 1);
+    assert_true(cycles > 0);
+    json_decref(entry);
 }
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)

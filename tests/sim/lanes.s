@@ -55,6 +55,13 @@ v_add_nc_u32 v5, 1, v0
 expect v3, v5
 expect v4, -1
 
+; case: a bank mask leaves the other lanes of each row alone
+v_mov_b32 v1, 0
+v_mov_b32 v2, 4
+v_mov_b32_dpp v1, v2 row_mirror bank_mask:0xa
+v_and_b32 v2, 4, v0
+expect v1, v2
+
 ; case: v_permlanex16 and swizzles
 s_mov_b32 s20, 0x76543210
 s_mov_b32 s21, 0xfedcba98

@@ -24,21 +24,27 @@ static unsigned dpp_source(Modifiers mods, unsigned lane)
 
 uint64_t sim_gather_dpp(const Wave *wave, const Inst *inst, uint64_t exec, uint32_t *out)
 {
+    const uint64_t each_row = 0x0001000100010001;
     Modifiers mods = inst->mods;
     const uint32_t *in = wave_vgpr(wave, inst->src[0]);
-    uint64_t readable = mods.fetch_inactive ? UINT64_MAX : exec, written = 0;
-    bool is_dpp8 = mods.swizzle == SWIZZLE_DPP8;
+    uint64_t readable = mods.fetch_inactive ? UINT64_MAX : exec, found = 0;
     for (unsigned column = 0; column < DPP_ROW; column++) {
         unsigned source = dpp_source(mods, column);
-        for (unsigned row = 0; row < wave->lane_mode.lanes; row += DPP_ROW) {
-            bool found = source != NO_LANE && readable >> (row + source) & 1;
-            bool enabled =
-                is_dpp8 || (mods.row_mask >> row / DPP_ROW & mods.bank_mask >> column / 4 & (found | mods.bound_ctrl));
-            out[row + column] = found ? in[row + source] : 0;
-            written |= (uint64_t)enabled << (row + column);
-        }
+        if (source == NO_LANE)
+            continue;
+        found |= (readable >> source & each_row) << column;
+        for (size_t row = 0; row < ROW; row += DPP_ROW)
+            out[row + column] = in[row + source];
     }
-    return exec & written;
+    FOR_EACH_LANE(lane, wave->all_lanes & ~found)
+        out[lane] = 0;
+    if (mods.swizzle == SWIZZLE_DPP8)
+        return exec;
+    for (unsigned i = 0; i < 4; i++) {
+        exec &= mods.row_mask >> i & 1 ? UINT64_MAX : ~(low_bits(DPP_ROW) << DPP_ROW * i);
+        exec &= mods.bank_mask >> i & 1 ? UINT64_MAX : ~(15 * each_row << 4 * i);
+    }
+    return mods.bound_ctrl ? exec : exec & found;
 }
 
 static void write_active(Wave *wave, unsigned reg, const uint32_t *values, uint64_t lanes)

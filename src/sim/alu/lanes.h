@@ -18,7 +18,7 @@
 
 #define FOR_ALL_LANES(lane, lanes)                             \
     for (size_t half_ = 0; half_ < (lanes); half_ += HALF_ROW) \
-        for (size_t count_ = 0, lane = half_; count_ < HALF_ROW; count_++, lane++)
+        for (size_t count_ = 0, (lane) = half_; count_ < HALF_ROW; count_++, (lane)++)
 
 /* A kernel's result is in one or two rows. A compare's result, or a carry, is 0 or 1 in the third. The high halves of a
  * packed result start one row later. */

@@ -17,7 +17,7 @@
         (void)a, (void)b, (void)old, (void)scc, (void)width;                                               \
     }
 #define KEEPS_SCC(name, value) SCALAR_OP(name, value, scc)
-#define TESTS_RESULT(name, value) SCALAR_OP(name, value, result << (64 - width) != 0)
+#define TESTS_RESULT(name, value) SCALAR_OP(name, value, (result & low_bits(width)) != 0)
 #define CARRIES(name, value) SCALAR_OP(name, value, result >> 32 != 0)
 #define OVERFLOWS(name, value) SCALAR_OP(name, (uint64_t)(value), (int64_t)result != (int32_t)result)
 #define COMPARES(name, condition) SCALAR_OP(name, 0, (condition))

@@ -46,7 +46,7 @@ void sim_transfer(Wave *wave, const Step *step, const Places *places, unsigned b
 void sim_run_atomics(Wave *wave, const Step *step, const Places *places, unsigned data, unsigned second);
 
 /* The host memory behind mapped bytes that the step reads or writes. Faults if it may not. */
-uint8_t *sim_locate_slowly(Wave *wave, const Step *step, uint64_t address, unsigned bytes);
+uint8_t *sim_locate_bytes(Wave *wave, const Step *step, uint64_t address, unsigned bytes);
 
 /* Adds the lanes of `lanes` to `places`, by their GPU addresses. */
 void sim_locate_global(Wave *wave, const Step *step, const uint64_t *addresses, uint64_t lanes, unsigned bytes,
@@ -63,11 +63,9 @@ static inline bool step_writes_memory(const Step *step)
 
 /* ---- Who may see a write, by visibility.c ---- */
 
-/* Whether an access to the mapping needs sim_track_global at all. */
-bool sim_needs_tracking(const Wave *wave, const Step *step, const Mapping *mapping);
-
-/* Records a write, or checks a read against the writes so far. */
-void sim_track_global(Wave *wave, const Step *step, const Mapping *mapping, uint64_t offset, unsigned bytes);
+/* Each records the lanes' writes, or checks their reads against the writes so far. */
+void sim_track_global(Wave *wave, const Step *step, const Mapping *mapping, uint8_t *const *hosts, uint64_t lanes,
+                      unsigned bytes);
 void sim_track_lds(Wave *wave, const Step *step, const Places *places, uint64_t lanes, unsigned bytes);
 
 void sim_free_writer_maps(Run *run);

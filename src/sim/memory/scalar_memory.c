@@ -24,7 +24,7 @@ static void run_load(Wave *wave, const Step *step)
     for (unsigned i = 0; i < divide_up(plan->bytes, 4); i++, offset += 4) {
         uint32_t value = 0;
         if (offset < limit)
-            memcpy(&value, sim_locate_slowly(wave, step, (base & aligned) + offset, size), size);
+            memcpy(&value, sim_locate_bytes(wave, step, (base & aligned) + offset, size), size);
         wave_write(wave, sim_scalar_target(inst->dst[0] == REG_NULL ? REG_NULL : inst->dst[0] + i, 1),
                    plan->is_signed ? (uint64_t)sign_extend(value, 8 * size) : value);
     }

@@ -3,7 +3,7 @@
 
 #include "sim/memory/access.h"
 
-uint8_t *sim_locate_slowly(Wave *wave, const Step *step, uint64_t address, unsigned bytes)
+static const Mapping *mapping_for(Wave *wave, const Step *step, uint64_t address, unsigned bytes)
 {
     Group *group = wave->group;
     bool writes = step_writes_memory(step);
@@ -13,10 +13,15 @@ uint8_t *sim_locate_slowly(Wave *wave, const Step *step, uint64_t address, unsig
     if (!mapping || (writes && mapping->access != SIM_WRITABLE))
         sim_raise(wave, step, mapping ? "read-only" : "unmapped", "a %s of %u bytes reaches the %s address 0x%" PRIx64,
                   writes ? "write" : "read", bytes, mapping ? "read-only" : "unmapped", address);
-    uint64_t offset = (address & ADDRESS_MASK) - mapping->address;
-    if (sim_needs_tracking(wave, step, mapping))
-        sim_track_global(wave, step, mapping, offset, bytes);
-    return mapping->host + offset;
+    return mapping;
+}
+
+uint8_t *sim_locate_bytes(Wave *wave, const Step *step, uint64_t address, unsigned bytes)
+{
+    const Mapping *mapping = mapping_for(wave, step, address, bytes);
+    uint8_t *host = mapping->host + ((address & ADDRESS_MASK) - mapping->address);
+    sim_track_global(wave, step, mapping, &host, 1, bytes);
+    return host;
 }
 
 void sim_locate_global(Wave *wave, const Step *step, const uint64_t *addresses, uint64_t lanes, unsigned bytes,
@@ -25,22 +30,17 @@ void sim_locate_global(Wave *wave, const Step *step, const uint64_t *addresses, 
     places->lanes |= lanes;
     while (lanes) {
         /* Usually all the lanes are in the first one's mapping. */
-        unsigned first = trailing_zeros(lanes);
-        places->host[first] = sim_locate_slowly(wave, step, addresses[first], bytes);
-        const Mapping *mapping = wave->group->mapping;
+        const Mapping *mapping = mapping_for(wave, step, addresses[trailing_zeros(lanes)], bytes);
         uint64_t start = mapping->address, last = mapping->size - bytes, elsewhere = 0;
         uint8_t *host = mapping->host;
-        bool tracked = sim_needs_tracking(wave, step, mapping);
-        FOR_EACH_LANE(lane, lanes & (lanes - 1)) {
+        FOR_EACH_LANE(lane, lanes) {
             uint64_t offset = (addresses[lane] & ADDRESS_MASK) - start;
-            if (offset > last) {
+            if (offset <= last)
+                places->host[lane] = host + offset;
+            else
                 elsewhere |= UINT64_C(1) << lane;
-                continue;
-            }
-            places->host[lane] = host + offset;
-            if (tracked)
-                sim_track_global(wave, step, mapping, offset, bytes);
         }
+        sim_track_global(wave, step, mapping, places->host, lanes & ~elsewhere, bytes);
         lanes = elsewhere;
     }
 }

@@ -10,7 +10,7 @@
 /* A record's fields. The stamp is the writer's count of issued operations, with this one. */
 enum { BYTES_MASK = 15, WAVE_SHIFT = 4, WAVE_MASK = 31, STAMP_SHIFT = 9, STAMP_MASK = (1 << 23) - 1, GROUP_SHIFT = 32 };
 
-enum { PAGE_BYTES = 8192 };
+enum { PAGE_DWORDS = 2048 };
 
 typedef _Atomic uint64_t Record;
 
@@ -24,10 +24,10 @@ static uint32_t own_record(const Wave *wave, Progress progress)
     return wave->index << WAVE_SHIFT | MIN(progress.issued, STAMP_MASK) << STAMP_SHIFT;
 }
 
-/* The bytes of the dword at `dword` that an access covers, as bits. */
-static unsigned covered_bytes(uint64_t dword, uint64_t offset, unsigned bytes)
+/* The bytes that an access covers, as bits from the start of its first dword. */
+static unsigned covered_bytes(size_t offset, unsigned bytes)
 {
-    return ((1u << bytes) - 1) << offset % 4 >> 4 * (dword - offset / 4) & BYTES_MASK;
+    return ((1u << bytes) - 1) << offset % 4;
 }
 
 static _Atomic(WriterMap *) *map_slot(const Wave *wave, const Mapping *mapping)
@@ -36,25 +36,20 @@ static _Atomic(WriterMap *) *map_slot(const Wave *wave, const Mapping *mapping)
     return &run->writer_maps[mapping - run->device->mappings];
 }
 
-bool sim_needs_tracking(const Wave *wave, const Step *step, const Mapping *mapping)
-{
-    return step_writes_memory(step) || atomic_load_explicit(map_slot(wave, mapping), memory_order_acquire);
-}
-
 static Record *add_page(Wave *wave, const Step *step, const Mapping *mapping, size_t index)
 {
     Run *run = wave->group->run;
     pthread_mutex_lock(&run->result_lock);
     WriterMap *map = *map_slot(wave, mapping);
     if (!map) {
-        size_t page_count = mapping->size / PAGE_BYTES + 1;
+        size_t page_count = mapping->size / 4 / PAGE_DWORDS + 1;
         map = calloc(1, sizeof *map + page_count * sizeof *map->pages);
         if (map)
             map->page_count = page_count;
         *map_slot(wave, mapping) = map;
     }
     if (map && !map->pages[index])
-        map->pages[index] = calloc(PAGE_BYTES / 4, sizeof(Record));
+        map->pages[index] = calloc(PAGE_DWORDS, sizeof(Record));
     pthread_mutex_unlock(&run->result_lock);
     if (!map || !map->pages[index])
         sim_raise(wave, step, "memory", "the host is out of memory");
@@ -91,27 +86,44 @@ static void check_read(Wave *wave, const Step *step, uint64_t record)
     }
 }
 
-void sim_track_global(Wave *wave, const Step *step, const Mapping *mapping, uint64_t offset, unsigned bytes)
+/* The records of a page of the mapping; for a read, NULL if nothing has written to it. */
+static Record *find_page(Wave *wave, const Step *step, const Mapping *mapping, size_t index)
+{
+    WriterMap *map = atomic_load_explicit(map_slot(wave, mapping), memory_order_acquire);
+    Record *page = map ? atomic_load_explicit(&map->pages[index], memory_order_acquire) : NULL;
+    return !page && step_writes_memory(step) ? add_page(wave, step, mapping, index) : page;
+}
+
+void sim_track_global(Wave *wave, const Step *step, const Mapping *mapping, uint8_t *const *hosts, uint64_t lanes,
+                      unsigned bytes)
 {
     bool writes = step_writes_memory(step);
+    if (!writes && !atomic_load_explicit(map_slot(wave, mapping), memory_order_relaxed))
+        return;
     /* An atomic that returns a value is on another counter, and stamp 0 exempts it from the rule on releases. */
     Progress progress = reg_is_vgpr(step->inst.dst[0]) ? (Progress){0} : wave->now.stores;
     uint64_t own = wave->group->index << GROUP_SHIFT | own_record(wave, progress);
-    for (uint64_t dword = offset / 4; 4 * dword < offset + bytes; dword++) {
-        WriterMap *map = atomic_load_explicit(map_slot(wave, mapping), memory_order_acquire);
-        Record *page = map ? atomic_load_explicit(&map->pages[4 * dword / PAGE_BYTES], memory_order_acquire) : NULL;
-        if (!page && !writes)
-            continue;
-        if (!page)
-            page = add_page(wave, step, mapping, 4 * dword / PAGE_BYTES);
-        Record *slot = &page[dword % (PAGE_BYTES / 4)];
-        uint64_t record = atomic_load_explicit(slot, memory_order_relaxed);
-        unsigned covered = covered_bytes(dword, offset, bytes);
-        if (writes)
-            atomic_store_explicit(slot, own | covered | ((record & ~(uint64_t)BYTES_MASK) == own ? record : 0),
-                                  memory_order_relaxed);
-        else if (record & covered)
-            check_read(wave, step, record);
+    const uint8_t *start = mapping->host;
+    size_t page_index = SIZE_MAX;
+    Record *page = NULL;
+    FOR_EACH_LANE(lane, lanes) {
+        size_t offset = (size_t)(hosts[lane] - start), dword = offset / 4;
+        for (unsigned covered = covered_bytes(offset, bytes); covered; covered >>= 4, dword++) {
+            if (dword / PAGE_DWORDS != page_index) {
+                page_index = dword / PAGE_DWORDS;
+                page = find_page(wave, step, mapping, page_index);
+            }
+            if (!page)
+                continue;
+            /* A whole dword is written without a look at its record, which would first fault in a page of zeros. */
+            Record *slot = &page[dword % PAGE_DWORDS];
+            uint64_t here = covered & BYTES_MASK;
+            uint64_t record = writes && here == BYTES_MASK ? 0 : atomic_load_explicit(slot, memory_order_relaxed);
+            if (writes)
+                atomic_store_explicit(slot, ((record ^ own) <= BYTES_MASK ? record : own) | here, memory_order_relaxed);
+            else if (record & here)
+                check_read(wave, step, record);
+        }
     }
 }
 
@@ -121,12 +133,12 @@ void sim_track_lds(Wave *wave, const Step *step, const Places *places, uint64_t 
     bool writes = step_writes_memory(step);
     uint32_t own = own_record(wave, wave->now.lds);
     FOR_EACH_LANE(lane, lanes) {
-        size_t offset = (size_t)(places->host[lane] - group->lds);
-        for (size_t dword = offset / 4; 4 * dword < offset + bytes; dword++) {
+        size_t offset = (size_t)(places->host[lane] - group->lds), dword = offset / 4;
+        for (unsigned covered = covered_bytes(offset, bytes); covered; covered >>= 4, dword++) {
             uint32_t record = group->lds_writers[dword], writer = record >> WAVE_SHIFT & WAVE_MASK;
             if (writes)
-                group->lds_writers[dword] = own | covered_bytes(dword, offset, bytes);
-            else if (record & covered_bytes(dword, offset, bytes) && writer != wave->index &&
+                group->lds_writers[dword] = own | (covered & BYTES_MASK);
+            else if (record & covered & BYTES_MASK && writer != wave->index &&
                      is_unreleased(group->waves[writer].at_barrier.lds, record))
                 wave_break_rule(wave, step, RULE_RELEASE);
         }
