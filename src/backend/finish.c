@@ -98,12 +98,15 @@ static bool cheaper_than_skipping(const Finisher *f, uint32_t first, uint32_t en
 {
     static const uint16_t costs[CLASS_COUNT] = {[CLASS_SALU] = 2,      [CLASS_SALU_FLOAT] = 2,   [CLASS_VALU] = 1,
                                                 [CLASS_VALU_HALF] = 2, [CLASS_VALU_QUARTER] = 4, [CLASS_TRANS] = 4,
-                                                [CLASS_LDS] = 4,       [CLASS_VMEM] = 6};
+                                                [CLASS_LDS] = 4};
     unsigned total = 0;
     for (uint32_t block = next_code[first]; block < end && total <= SKIP_WORTH; block = next_code[block + 1]) {
         for (uint32_t i = 0; i < f->blocks[block].count && total <= SKIP_WORTH; i++) {
-            unsigned cost = costs[op_infos[f->insts.items[f->blocks[block].first + i].op].op_class];
-            total += cost ? cost : NEVER_SKIP;
+            const Inst *inst = &f->insts.items[f->blocks[block].first + i];
+            OpClass op_class = op_infos[inst->op].op_class;
+            /* A load with no lanes is still waited for. */
+            bool loads = op_class >= CLASS_LDS && inst->dst[0] != REG_NULL;
+            total += costs[op_class] && !loads ? costs[op_class] : NEVER_SKIP;
         }
     }
     return total <= SKIP_WORTH;

@@ -7,8 +7,11 @@
 typedef struct RangeBuilder {
     const MProgram *program;
     Webs webs;
+    bool protects_loads;
     uint32_t *defined_in; /* by register: one more than the block of its next definition */
-    VECTOR(uint32_t) copies;
+    uint32_t *next_read;  /* by register: the position, or 0 */
+    uint32_t *copied_out; /* by register: the segment of its copy, if that lives to the end of the block and no further */
+    VECTOR(uint32_t) copies, loads_in_flight;
 } RangeBuilder;
 
 static Segment *add_segment(RangeBuilder *b, uint32_t reg, uint32_t start, uint32_t end)
@@ -49,9 +52,26 @@ static void add_definitions(RangeBuilder *b, uint32_t index, uint32_t block, uin
             if (inst->op == P_COPY && operand_is_virtual(inst->src[0]) && b->defined_in[source] != block + 1) {
                 segment->copy_of = source;
                 segment->copy_end = block_end;
+ b->copied_out[source] = segment->end == block_end ? b->webs.ranges[reg] : 0;
             }
         }
     }
+}
+
+/* Whatever takes the register of a load in flight must wait for it. So the parts that nothing reads stay until one is
+ * read, and a load that goes to a phi is noted, to keep the other arm out of its register. */
+static void protect_load(RangeBuilder *b, const MInst *load, uint32_t block_end)
+{
+    uint32_t arrival = block_end;
+    FOR_VREGS(reg, load->dst[0]) {
+        if (b->next_read[reg])
+            arrival = MIN(arrival, b->next_read[reg]);
+        if (b->copied_out[reg] && op_infos[load->op].op_class >= CLASS_VMEM)
+            VECTOR_PUSH(b->program->arena, b->loads_in_flight, b->copied_out[reg]);
+    }
+    FOR_VREGS(reg, load->dst[0])
+        if (!b->next_read[reg] && !(b->program->vregs.items[reg].flags & VREG_REDEFINED))
+            first_segment(b, reg)->end = MAX(first_segment(b, reg)->end, arrival);
 }
 
 /* An FMA whose result replaces its addend has a shorter form, which can also be dual-issued. */
@@ -74,9 +94,13 @@ static void add_block(RangeBuilder *b, const Liveness *liveness, uint32_t index)
     for (uint32_t i = block->first + block->count; i-- > block->first;) {
         const MInst *inst = &b->program->insts.items[i];
         add_definitions(b, i, index, end);
-        FOR_USES(reg, inst)
+        if (op_infos[inst->op].flags & OP_LOAD && b->protects_loads)
+            protect_load(b, inst, end);
+        FOR_USES(reg, inst) {
             if (first_segment(b, reg)->start > 2 * i)
                 add_segment(b, reg, start, 2 * i + 1);
+            b->next_read[reg] = 2 * i + 1;
+        }
         if (inst->op == P_COPY && operand_is_virtual(inst->src[0]) && operand_is_virtual(inst->dst[0]))
             *VECTOR_APPEND(b->program->arena, b->copies) = i;
         else if ((inst->op == V_FMA_F32 || inst->op == V_FMA_F16 || inst->op == V_DOT2_F32_F16) &&
@@ -173,7 +197,10 @@ Webs build_webs(const MProgram *program, const Liveness *liveness, bool spilling
                                .leaders = ARENA_ARRAY(arena, uint32_t, count),
                                .partners = {ARENA_ZEROED(arena, uint32_t, count), ARENA_ZEROED(arena, uint32_t, count)},
                                .fixed = ARENA_ARRAY(arena, Reg, count)},
-                      .defined_in = ARENA_ZEROED(arena, uint32_t, count)};
+                      .protects_loads = !spilling,
+.defined_in = ARENA_ZEROED(arena, uint32_t, count),
+.next_read = ARENA_ZEROED(arena, uint32_t, count),
+.copied_out = ARENA_ZEROED(arena, uint32_t, count)};
     Webs *webs = &b.webs;
     VECTOR_RESERVE(arena, webs->segments, count + program->insts.count / 2);
     webs->segments.items[webs->segments.count++] = (Segment){.start = UINT32_MAX};
@@ -192,6 +219,11 @@ Webs build_webs(const MProgram *program, const Liveness *liveness, bool spilling
     for (uint32_t i = 0; i < b.copies.count; i++) {
         const MInst *copy = &program->insts.items[b.copies.items[i]];
         coalesce(program, webs, operand_reg(copy->dst[0]), operand_reg(copy->src[0]), spilling);
+    }
+    for (uint32_t i = 0; i < b.loads_in_flight.count; i++) {
+        Segment *segment = &webs->segments.items[b.loads_in_flight.items[i]];
+        if (segment->next)
+            segment->end = MAX(segment->end, webs->segments.items[segment->next].start);
     }
     for (uint32_t reg = FIRST_VIRTUAL; reg < count; reg++)
         webs->leaders[reg] = find_leader(webs->leaders, reg);
