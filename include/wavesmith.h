@@ -78,6 +78,9 @@ typedef enum ws_flag {
     WS_EMIT_IR = 1 << 1,       /* fill ws_shader.ir */
     WS_NO_OPTIMIZE = 1 << 2,   /* switch every optional pass off */
     WS_VALIDATE = 1 << 3, /* check the IR after each pass, and the register allocation; always on in debug builds */
+    /* A compute shader finds its first push constants in user SGPRs, and starts sooner. This is for drivers that write
+     * those registers themselves: HSA runtimes do not on these chips. */
+    WS_PRELOAD_PUSH_CONSTANTS = 1 << 4,
 } ws_flag;
 
 enum { WS_MAX_LOCATIONS = 32, WS_MAX_VERTEX_BUFFERS = 32, WS_MAX_TARGETS = 8 };

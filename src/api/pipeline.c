@@ -47,18 +47,21 @@ OptOptions pipeline_opt_options(const Target *target, const ws_options *options)
 
 static uint8_t float_mode_bits(IrFloatMode mode)
 {
-    return (mode.toward_zero_32 ? FLOAT_MODE_TRUNCATE_32 : 0) | (mode.toward_zero_16_64 ? FLOAT_MODE_TRUNCATE_16_64 : 0) |
-           (mode.keep_denormals_32 ? FLOAT_MODE_DENORMALS_32 : 0) | (mode.keep_denormals_16_64 ? FLOAT_MODE_DENORMALS_16_64 : 0);
+    return (mode.toward_zero_32 ? FLOAT_MODE_TRUNCATE_32 : 0) |
+           (mode.toward_zero_16_64 ? FLOAT_MODE_TRUNCATE_16_64 : 0) |
+           (mode.keep_denormals_32 ? FLOAT_MODE_DENORMALS_32 : 0) |
+           (mode.keep_denormals_16_64 ? FLOAT_MODE_DENORMALS_16_64 : 0);
 }
 
 static ws_shader describe(const IrShader *shader)
 {
-    return (ws_shader){.entry = shader->entry,
-                       .wave_size = shader->wave_size,
-                       .workgroup_size = {shader->workgroup_size[0], shader->workgroup_size[1], shader->workgroup_size[2]},
-                       .arguments = shader->arguments.items,
-                       .argument_count = shader->arguments.count,
-                       .argument_bytes = shader->argument_bytes};
+    return (ws_shader){
+        .entry = shader->entry,
+        .wave_size = shader->wave_size,
+        .workgroup_size = {shader->workgroup_size[0], shader->workgroup_size[1], shader->workgroup_size[2]},
+        .arguments = shader->arguments.items,
+        .argument_count = shader->arguments.count,
+        .argument_bytes = shader->argument_bytes};
 }
 
 static const char *ir_text(const IrProgram *program)
@@ -80,11 +83,17 @@ ws_shader pipeline_from_ir(IrProgram program, const ws_options *options)
     if (options->flags & WS_EMIT_IR)
         shader.ir = ir_text(&program);
 
-    BackendOptions backend_options = {target, options->max_vgprs, options->max_sgprs, runs(options, "schedule"), validates(options)};
+    BackendOptions backend_options = {target,
+                                      options->max_vgprs,
+                                      options->max_sgprs,
+                                      runs(options, "schedule"),
+                                      validates(options),
+                                      options->flags & WS_PRELOAD_PUSH_CONSTANTS};
     Allocated allocated = backend_run(&program, &backend_options, &shader.statistics);
 
-    allocated.code.flags |= (options->flags & WS_EMIT_ASSEMBLY ? EMIT_ASSEMBLY : 0) | (validates(options) ? EMIT_VALIDATE : 0) |
-                            (runs(options, "reorder") ? 0 : EMIT_NO_REORDER) | (runs(options, "hints") ? 0 : EMIT_NO_HINTS);
+    allocated.code.flags |=
+        (options->flags & WS_EMIT_ASSEMBLY ? EMIT_ASSEMBLY : 0) | (validates(options) ? EMIT_VALIDATE : 0) |
+        (runs(options, "reorder") ? 0 : EMIT_NO_REORDER) | (runs(options, "hints") ? 0 : EMIT_NO_HINTS);
     allocated.code.constants_offset = object_constants_offset(source->constants.count);
     Emitted emitted = emit_program(arena, &allocated.code, &shader.statistics);
     shader.assembly = emitted.assembly;

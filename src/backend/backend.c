@@ -88,6 +88,19 @@ static Allocation fit_registers(MProgram *program, const BackendOptions *options
     return allocation;
 }
 
+static LaunchUses launch_request(const IrShader *shader, const BackendOptions *options, bool scratch)
+{
+    LaunchUses launch = {.scratch = scratch};
+    for (uint32_t i = 0; options->preload_push_constants && i < shader->arguments.count; i++) {
+        const ws_argument *argument = &shader->arguments.items[i];
+        if (argument->kind == WS_ARGUMENT_PUSH_CONSTANTS && argument->offset / 4 <= LAUNCH_PRELOAD_FIRST) {
+            launch.preload_first = (uint16_t)(argument->offset / 4);
+            launch.preload_dwords = (uint8_t)MIN(argument->size / 4, LAUNCH_PRELOAD_DWORDS);
+        }
+    }
+    return launch;
+}
+
 Allocated backend_run(const IrProgram *ir, const BackendOptions *options, ws_statistics *statistics)
 {
     MProgram program;
@@ -96,8 +109,10 @@ Allocated backend_run(const IrProgram *ir, const BackendOptions *options, ws_sta
     uint32_t own_scratch = ir->shader->scratch_bytes;
     for (bool scratch = own_scratch;; scratch = true) {
         ir->shader->scratch_bytes = own_scratch;
-        program = select_instructions(ir, options->target, scratch);
+        program = select_instructions(ir, options->target, launch_request(ir->shader, options, scratch));
         remove_dead_code(&program);
+        if (options->schedule)
+            defer_first_loads(&program);
         allocation = fit_registers(&program, options);
         if (scratch || !ir->shader->scratch_bytes || target_has(options->target, FEATURE_HARDWARE_SCRATCH))
             break;

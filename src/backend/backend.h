@@ -7,7 +7,7 @@
 typedef struct BackendOptions {
     const Target *target;
     uint32_t max_vgprs, max_sgprs; /* 0 for no limit of the user's */
-    bool schedule, validate;
+    bool schedule, validate, preload_push_constants;
 } BackendOptions;
 
 typedef struct Allocated {

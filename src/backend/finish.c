@@ -93,6 +93,25 @@ static Opcode opposite_branch(Opcode op)
     return OPCODE_NONE;
 }
 
+/* A loop that only tests at its top gets the test again at its bottom, in place of the jump back. */
+static void rotate_loop(Finisher *f, uint32_t bottom)
+{
+    enum { MAX_TEST_LENGTH = 3 };
+    const MInst *jump = mir_branch(f->program, &f->program->blocks.items[bottom]);
+    if (!jump || jump->op != S_BRANCH || (uint32_t)jump->imm >= bottom)
+        return;
+    EmitBlock test = f->blocks[jump->imm];
+    const Inst *exit = branch_of(f, (uint32_t)jump->imm);
+    if (!exit || exit->op == S_BRANCH || test.count > MAX_TEST_LENGTH || (uint32_t)exit->imm <= bottom ||
+        f->program->blocks.items[exit->imm].first != f->program->blocks.items[bottom + 1].first)
+        return;
+    f->insts.count--;
+    for (uint32_t i = 0; i < test.count; i++)
+        VECTOR_PUSH(f->program->arena, f->insts, f->insts.items[test.first + i]);
+    VECTOR_LAST(f->insts).op = (uint16_t)opposite_branch(VECTOR_LAST(f->insts).op);
+    VECTOR_LAST(f->insts).imm = jump->imm + 1;
+}
+
 /* Whether the blocks from `first` up to `end` are short, and harmless with no lanes. */
 static bool cheaper_than_skipping(const Finisher *f, uint32_t first, uint32_t end, const uint32_t *next_code)
 {
@@ -168,6 +187,7 @@ EmitInput finish_program(const MProgram *program, const Allocation *allocation)
                 append(&f, inst);
         }
         branch_on_vcc(&f);
+        rotate_loop(&f, index);
         f.blocks[index] = (EmitBlock){f.block_start, f.insts.count - f.block_start};
     }
     tidy_branches(&f);

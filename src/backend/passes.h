@@ -4,11 +4,13 @@
 #include "backend/emit/emit.h"
 #include "backend/mir.h"
 
-/* With `scratch`, the program sets scratch memory up where the hardware does not. */
-MProgram select_instructions(const IrProgram *ir, const Target *target, bool scratch);
+/* `launch` says whether to set scratch memory up, and which arguments are preloaded. */
+MProgram select_instructions(const IrProgram *ir, const Target *target, LaunchUses launch);
 
 /* Selection leaves behind what its patterns absorbed. Also sets VREG_REDEFINED. */
 void remove_dead_code(MProgram *program);
+
+void defer_first_loads(MProgram *program);
 
 typedef struct LiveLink {
     uint32_t item, next; /* link 0 ends a list */

@@ -13,7 +13,8 @@ typedef struct KernelDescriptor {
     uint32_t reserved1[5];
     uint32_t rsrc3, rsrc1, rsrc2;
     uint16_t properties; /* KernelProperty bits */
-    uint16_t reserved2[3];
+    uint16_t preload;    /* the dwords of arguments to put in user SGPRs, and from bit 7 the first of them */
+    uint32_t reserved2;
 } KernelDescriptor;
 
 _Static_assert(sizeof(KernelDescriptor) == 64, "the hardware's layout");

@@ -130,6 +130,7 @@ static KernelDescriptor kernel_descriptor(const ObjectInput *input)
         .rsrc1 = program_rsrc1(input),
         .rsrc2 = program_rsrc2(input->uses, sgprs.user_count),
         .rsrc3 = program_rsrc3(input),
+        .preload = (uint16_t)(input->uses.preload_dwords | input->uses.preload_first << 7),
         .properties = KERNEL_ARGUMENT_POINTER | (sgprs.scratch_base != REG_NULL ? KERNEL_SCRATCH_BASE : 0) |
                       (shader->wave_size == 32 ? KERNEL_WAVE32 : 0),
     };

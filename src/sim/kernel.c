@@ -7,7 +7,7 @@ typedef struct KernelDescriptor {
     int64_t entry_offset;
     uint32_t more_reserved[5];
     uint32_t rsrc3, rsrc1, rsrc2;
-    uint16_t properties, unused[3];
+    uint16_t properties, preload, unused[2];
 } KernelDescriptor;
 
 typedef struct DispatchPacket {
@@ -38,7 +38,8 @@ enum { DYNAMIC_STACK_BYTES = 16384, PACKET_SLOTS = 4096, PACKET_KERNEL_DISPATCH 
 #define RDNA2_SWIZZLE 0x80000000u
 #define RDNA2_SCRATCH_WORD3 0x21816facu /* adds the lane to the index, and checks no bounds */
 
-static void set_user_sgprs(sim_dispatch *dispatch, unsigned properties, uint64_t kernargs, uint64_t packet)
+/* Returns how many it set. */
+static size_t set_user_sgprs(sim_dispatch *dispatch, unsigned properties, uint64_t kernargs, uint64_t packet)
 {
     const struct {
         unsigned dwords;
@@ -56,6 +57,20 @@ static void set_user_sgprs(sim_dispatch *dispatch, unsigned properties, uint64_t
     for (unsigned user = 0; user < USER_COUNT; user++)
         for (unsigned dword = 0; (properties >> user & 1) && dword < users[user].dwords; dword++)
             *next++ = users[user].words[dword];
+    return (size_t)(next - dispatch->user_sgprs);
+}
+
+static bool preload_arguments(sim_device *device, sim_dispatch *dispatch, size_t first_sgpr, unsigned field,
+                              uint64_t kernargs)
+{
+    size_t dwords = field % 128, first = field / 128;
+    if (!dwords)
+        return true;
+    const void *bytes = sim_host_pointer(device, kernargs + 4 * first, 4 * dwords, SIM_READ_ONLY);
+    if (!bytes || first_sgpr + dwords > COUNT_OF(dispatch->user_sgprs))
+        return false;
+    memcpy(dispatch->user_sgprs + first_sgpr, bytes, 4 * dwords);
+    return true;
 }
 
 static DispatchPacket make_packet(const sim_kernel_launch *launch, uint32_t scratch_bytes, uint32_t lds_bytes)
@@ -116,8 +131,10 @@ bool sim_run_kernel(sim_device *device, const sim_kernel_launch *launch, sim_res
         if (!packet_address)
             return sim_refuse(result, "launch", "there is no room for the dispatch packet");
     }
-    set_user_sgprs(&dispatch, kernel.properties, launch->kernarg_address, packet_address);
-    bool succeeded = sim_run(device, &dispatch, result);
+    size_t user_count = set_user_sgprs(&dispatch, kernel.properties, launch->kernarg_address, packet_address);
+    bool succeeded = preload_arguments(device, &dispatch, user_count, kernel.preload, launch->kernarg_address)
+                         ? sim_run(device, &dispatch, result)
+                         : sim_refuse(result, "launch", "the arguments to preload are not mapped, or are too many");
     if (packet_address)
         sim_unmap(device, packet_address, sizeof packet);
     return succeeded;

@@ -52,7 +52,8 @@ static ws_options options_for(VkDevice device, const VkComputePipelineCreateInfo
         .target = device->target->name,
         .entry = info->stage.pName,
         .wave_size = required ? required->requiredSubgroupSize : DEFAULT_WAVE_SIZE,
-        .flags = (captures ? WS_EMIT_ASSEMBLY | WS_EMIT_IR : 0) | (unoptimized ? WS_NO_OPTIMIZE : 0),
+        .flags = WS_PRELOAD_PUSH_CONSTANTS | (captures ? WS_EMIT_ASSEMBLY | WS_EMIT_IR : 0) |
+                 (unoptimized ? WS_NO_OPTIMIZE : 0),
         .specs = specs,
         .spec_count = count,
     };

@@ -1,6 +1,6 @@
 /* From IR to assembly, with the optimiser's optional passes off. A case's argument lists its settings:
  *
- *     a target's name, vgprs=N, sgprs=N, schedule (for the load scheduler), waits (to show them), and
+ *     a target's name, vgprs=N, sgprs=N, schedule (for the load scheduler), waits (to show them), preload, and
  *     fold (to put the input through the builder's rules first) */
 #include "testing.h"
 
@@ -30,8 +30,9 @@ static void print_assembly(IrProgram program, const char *argument, Text *result
     program = opt_run(program, &lowering);
 
     ws_statistics statistics = {0};
-    BackendOptions options = {target, number_after(argument, "vgprs="), number_after(argument, "sgprs="),
-                              list_has(argument, "schedule"), true};
+    BackendOptions options = {
+        target, number_after(argument, "vgprs="), number_after(argument, "sgprs="), list_has(argument, "schedule"),
+        true,   list_has(argument, "preload")};
     EmitInput code = backend_run(&program, &options, &statistics).code;
     code.flags = EMIT_ASSEMBLY | EMIT_VALIDATE | EMIT_NO_REORDER | EMIT_NO_HINTS;
     const char *line = emit_program(program.arena, &code, &statistics).assembly;
@@ -54,7 +55,7 @@ static void check_with_one_register_for_all(IrProgram program, const char *argum
     (void)argument;
     OptOptions lowering = pipeline_opt_options(target_find(NULL), &(ws_options){.flags = WS_NO_OPTIMIZE});
     program = opt_run(program, &lowering);
-    MProgram code = select_instructions(&program, target_find(NULL), false);
+    MProgram code = select_instructions(&program, target_find(NULL), (LaunchUses){0});
     remove_dead_code(&code);
     Allocation allocation = allocate_with_spills(&code, (Demand){{TARGET_SGPRS, TARGET_VGPRS}});
     for (uint32_t reg = FIRST_VIRTUAL; reg < code.vregs.count; reg++)

@@ -34,6 +34,8 @@ static void define_scalars(Selector *s, LaunchUses *launch)
         Reg reg = input == IR_WAVE_ID ? sgprs.group_info : sgprs.group_id[input - IR_GROUP_ID_X];
         s->launch_regs[input] = reg == REG_NULL ? 0 : launch_value(s, BANK_SCALAR, reg, 1);
     }
+    for (unsigned i = 0; i < launch->preload_dwords; i++)
+        s->preloaded[i] = launch_value(s, BANK_SCALAR, (Reg)(sgprs.preloaded + i), 1);
     if (sgprs.scratch_base != REG_NULL) {
         Operand base = launch_value(s, BANK_SCALAR, sgprs.scratch_base, 2);
         set_up_scratch(s, base, launch_value(s, BANK_SCALAR, sgprs.scratch_offset, 1));
@@ -67,7 +69,19 @@ void define_launch_state(Selector *s)
         for (IrInput input = 0; input < IR_INPUT_COUNT; input++)
             if (s->launch_regs[input] == fixed)
                 s->launch_regs[input] = copy;
+        for (unsigned dword = 0; dword < s->out->launch.preload_dwords; dword++)
+            if (s->preloaded[dword] == fixed)
+                s->preloaded[dword] = copy;
     }
+}
+
+bool select_preloaded(Selector *s, uint32_t dword)
+{
+    uint32_t index = dword - s->out->launch.preload_first;
+    bool preloaded = index < s->out->launch.preload_dwords && node_of(s, s->current)->type == IR_B32;
+    if (preloaded)
+        define_as(s, in(s->preloaded[index]));
+    return preloaded;
 }
 
 static void select_local_id(Selector *s, unsigned axis)

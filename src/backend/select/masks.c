@@ -12,7 +12,7 @@ MInst *emit_mask_op(Selector *s, Opcode op32, Operand dst, Source a, Source b)
     return emit_salu(s, (Opcode)(op32 + s->mask_dwords - 1), dst, a, b);
 }
 
-static bool is_clean(const Selector *s, IrValue value)
+bool is_clean(const Selector *s, IrValue value)
 {
     const Selected *selected = &s->nodes[value];
     return (selected->mask_kind == MASK_CLEAN && selected->epoch == s->epoch) || exec_is_full(s);
@@ -155,16 +155,13 @@ static bool select_by_scc(Selector *s, const IrNode *node, Operand dst, unsigned
     return true;
 }
 
-void select_logic(Selector *s, const IrNode *node)
+void emit_logic(Selector *s, const IrNode *node, Operand dst)
 {
     static const struct {
         Opcode plain, second_negated, negated;
     } forms[] = {[IR_AND] = {S_AND_B32, S_AND_NOT1_B32, S_NAND_B32},
                  [IR_OR] = {S_OR_B32, S_OR_NOT1_B32, S_NOR_B32},
                  [IR_XOR] = {S_XOR_B32, S_XNOR_B32, S_XNOR_B32}};
-    Operand dst = define(s);
-    MaskKind kind = kind_of_logic(s, node);
-    s->nodes[s->current].mask_kind = kind;
     IrValue a = node->arg[0], b = node->arg[1];
     Opcode op = S_NOT_B32;
     if (node->op == IR_NOT) {
@@ -184,7 +181,16 @@ void select_logic(Selector *s, const IrNode *node)
         b = negated ? node_of(s, b)->arg[0] : b;
     }
     emit_mask_op(s, op, dst, s->nodes[a].source, s->nodes[b].source);
-    if (kind != MASK_LOOSE && !(node->flags & IR_DIVERGENT))
+}
+
+void select_logic(Selector *s, const IrNode *node)
+{
+    Operand dst = define(s);
+    MaskKind kind = kind_of_logic(s, node);
+    s->nodes[s->current].mask_kind = kind;
+    emit_logic(s, node, dst);
+    bool sets_scc = op_infos[VECTOR_LAST(s->out->insts).op].flags & OP_WRITES_SCC;
+    if (sets_scc && kind != MASK_LOOSE && !(node->flags & IR_DIVERGENT))
         s->scc_value = s->current;
 }
 

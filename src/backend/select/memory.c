@@ -70,7 +70,8 @@ static void emit_scalar_load(Selector *s, bool buffer, Operand base, Operand off
 
 void select_argument(Selector *s, const IrNode *node)
 {
-    emit_scalar_load(s, false, s->launch_regs[IR_ARGUMENT_POINTER], 0, node->imm);
+    if (!select_preloaded(s, node->imm / 4))
+        emit_scalar_load(s, false, s->launch_regs[IR_ARGUMENT_POINTER], 0, node->imm);
 }
 
 /* ---- Vector accesses: each starts as an instruction with only its address filled in ---- */

@@ -9,6 +9,9 @@ static void select_nothing(Selector *s, const IrNode *node)
 
 static void select_extract(Selector *s, const IrNode *node)
 {
+    const IrNode *origin = node_of(s, node->arg[0]);
+    if (origin->op == IR_ARGUMENT && select_preloaded(s, origin->imm / 4 + node->imm))
+        return;
     Source whole = s->nodes[node->arg[0]].source;
     if (node->type == IR_B32)
         define_as(s, dword_of(s, node->arg[0], node->imm));
@@ -137,13 +140,13 @@ static Select *const selectors[IR_OP_COUNT] = {
     [IR_SCAN_EXCLUSIVE] = select_reduction,
 };
 
-MProgram select_instructions(const IrProgram *ir, const Target *target, bool scratch)
+MProgram select_instructions(const IrProgram *ir, const Target *target, LaunchUses launch)
 {
     Arena *arena = ir->arena;
     MProgram out = {.arena = arena, .isa = isa_for(target, ir->shader->wave_size), .shader = ir->shader};
     VECTOR_RESERVE(arena, out.insts, ir->count + ir->count / 2 + 16);
     VECTOR_RESERVE(arena, out.vregs, FIRST_VIRTUAL + 2 * (size_t)ir->count);
-    out.launch.scratch = scratch;
+    out.launch = launch;
     out.vregs.count = FIRST_VIRTUAL;
     Selector s = {.out = &out,
                   .ir = ir,

@@ -82,6 +82,7 @@ typedef struct Selector {
     uint32_t waiting_first_block;      /* where the outermost of those began */
     Operand wave_temps[WAVE_TEMPS][2]; /* reserved until it ends, by size */
     Operand launch_regs[IR_INPUT_COUNT];
+    Operand preloaded[LAUNCH_PRELOAD_DWORDS];
 } Selector;
 
 static inline const IrNode *node_of(const Selector *s, IrValue value)
@@ -239,6 +240,8 @@ bool is_vector_compare(const Selector *s, IrValue value);
 void emit_vector_compare(Selector *s, const IrNode *node, Operand dst, bool wanted);
 Opcode integer_compare_opcode(unsigned condition, IrType type);
 void select_compare(Selector *s, const IrNode *node);
+bool is_clean(const Selector *s, IrValue value);
+void emit_logic(Selector *s, const IrNode *node, Operand dst);
 void select_logic(Selector *s, const IrNode *node);
 void select_select(Selector *s, const IrNode *node);
 
@@ -287,4 +290,6 @@ void select_reduction(Selector *s, const IrNode *node);
 
 /* Defines what the hardware provides of the inputs that the survey marked in `launch_regs`. */
 void define_launch_state(Selector *s);
+/* Defines the current node as a dword of the kernel arguments, if that arrives in an SGPR. */
+bool select_preloaded(Selector *s, uint32_t dword);
 void select_input(Selector *s, const IrNode *node);
