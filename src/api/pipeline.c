@@ -45,6 +45,15 @@ OptOptions pipeline_opt_options(const Target *target, const ws_options *options)
     };
 }
 
+static uint32_t free_vgprs(const Target *target, const IrShader *shader, const ws_options *options)
+{
+    const uint32_t *size = shader->workgroup_size;
+    unsigned waves = target_waves_for_workgroup(target_waves_for_vgprs(target, shader->wave_size, 1), shader->wave_size,
+                                                size[0] * size[1] * size[2], shader->shared_bytes, false);
+    uint32_t vgprs = target_vgprs_for_waves(target, shader->wave_size, MAX(waves, 1));
+    return options->max_vgprs ? MIN(options->max_vgprs, vgprs) : vgprs;
+}
+
 static uint8_t float_mode_bits(IrFloatMode mode)
 {
     return (mode.toward_zero_32 ? FLOAT_MODE_TRUNCATE_32 : 0) |
@@ -76,6 +85,7 @@ ws_shader pipeline_from_ir(IrProgram program, const ws_options *options)
     Arena *arena = program.arena;
     const Target *target = pipeline_target(arena, options->target);
     OptOptions opt_options = pipeline_opt_options(target, options);
+    opt_options.free_vector_registers = free_vgprs(target, program.shader, options);
     program = opt_run(program, &opt_options);
 
     const IrShader *source = program.shader;

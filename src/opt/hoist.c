@@ -1,10 +1,15 @@
-/* Moves work that is the same on every trip out of loops, while the registers that then hold it cost no occupancy. */
+/* Moves work that is the same on every trip out of loops, while the registers that then hold it cost no occupancy.
+ *
+ * Work leaves a divergent if, whose arms nearly always run for some lane, but not a uniform one, which often picks a
+ * mode that is never used. */
 #include "opt/edit.h"
 
 typedef enum Bank { BANK_VECTOR, BANK_SCALAR, BANK_COUNT } Bank;
 
-/* What a program may use in any case, with room left for the back end's own needs. */
-enum { FREE_VECTOR_REGISTERS = 36, FREE_SCALAR_REGISTERS = 76, LARGEST_TREE = 32 };
+enum {
+    FREE_SCALAR_REGISTERS = 76, /* the back end needs the rest for masks and tuples */
+    LARGEST_TREE = 32,          /* of nodes that move together, which also bounds the recursion */
+};
 
 typedef struct Pressure {
     int32_t registers[BANK_COUNT];
@@ -16,6 +21,7 @@ typedef struct Hoister {
     const IrNode *nodes;
     const Regions *regions;
     IrValue *leaves; /* of a value: the outermost loop around it in which it is the same on every trip */
+    IrValue *guards; /* of a region: the innermost uniform if that it is in */
     bool *moved;
     Pressure room; /* in the loop nest at hand */
 } Hoister;
@@ -24,6 +30,12 @@ static Bank bank_of(const IrNode *node)
 {
     bool scalar_unit_lacks_it = ir_has_trait(node, IR_TRAIT_FLOAT);
     return node->type != IR_B1 && (is_divergent(node) || scalar_unit_lacks_it) ? BANK_VECTOR : BANK_SCALAR;
+}
+
+/* It names part of its operand's registers, or a modifier of them. */
+static bool is_view(const IrNode *node)
+{
+    return node->op == IR_EXTRACT || node->op == IR_HALF || node->op == IR_FNEG || node->op == IR_FABS;
 }
 
 static int32_t registers_of(const IrNode *node)
@@ -39,17 +51,19 @@ static Pressure *estimate_pressure(const Hoister *h)
     const IrProgram *program = h->program;
     IrValue *last_use = ARENA_ZEROED(program->arena, IrValue, program->count);
     Pressure *pressure = ARENA_ZEROED(program->arena, Pressure, program->count);
-    for (IrValue at = 1; at < program->count; at++) {
-        IrOperands operands = ir_operands(program, &h->nodes[at]);
+    for (IrValue at = program->count - 1; at > 0; at--) {
+        const IrNode *node = &h->nodes[at];
+        IrOperands operands = ir_operands(program, node);
         for (uint32_t i = 0; i < operands.count; i++) {
-            IrValue value = operands.items[i], use = read_position(h->edit.opt, at, &operands.items[i]);
+            IrValue value = operands.items[i];
+            IrValue use = is_view(node) ? last_use[at] : read_position(h->edit.opt, at, &operands.items[i]);
             for (IrValue loop = h->regions->loop[use]; loop > value; loop = h->regions->loop[loop])
                 use = h->nodes[loop].imm;
             last_use[value] = MAX(last_use[value], use);
         }
     }
     for (IrValue at = 1; at < program->count; at++) {
-        if (last_use[at] > at) {
+        if (last_use[at] > at && !is_view(&h->nodes[at])) {
             pressure[at].registers[bank_of(&h->nodes[at])] += registers_of(&h->nodes[at]);
             pressure[last_use[at]].registers[bank_of(&h->nodes[at])] -= registers_of(&h->nodes[at]);
         }
@@ -73,7 +87,7 @@ static IrValue loop_to_leave(const Hoister *h, IrValue at)
     const IrNode *node = &h->nodes[at];
     if (!ir_can_speculate(node))
         return IR_NONE;
-    IrValue newest = IR_NONE, leaves = IR_NONE;
+    IrValue newest = h->guards[h->regions->parent[at]], leaves = IR_NONE;
     IrOperands operands = ir_operands(h->program, node);
     for (uint32_t i = 0; i < operands.count; i++) {
         IrValue operand = operands.items[i];
@@ -133,7 +147,10 @@ static void consider(Hoister *h, IrValue value, const IrNode *user)
 
 static void hoist_from_nest(Hoister *h, IrValue nest)
 {
+    h->guards[nest] = IR_NONE;
     for (IrValue at = nest + 1; at < h->nodes[nest].imm; at++) {
+        bool is_uniform_if = h->nodes[at].op == IR_IF && !is_divergent(&h->nodes[at]);
+        h->guards[at] = is_uniform_if ? at : h->guards[h->regions->parent[at]];
         h->leaves[at] = loop_to_leave(h, at);
         IrOperands operands = ir_operands(h->program, &h->nodes[at]);
         for (uint32_t i = 0; i < operands.count && h->nodes[at].op != IR_PHI; i++)
@@ -149,9 +166,11 @@ void opt_hoist(Opt *opt)
     const IrProgram *program = &opt->program;
     Hoister h = {.edit = edit_begin(opt), .program = program, .nodes = program->nodes, .regions = opt_regions(opt)};
     h.leaves = ARENA_ZEROED(program->arena, IrValue, program->count);
+    h.guards = ARENA_ARRAY(program->arena, IrValue, program->count);
     h.moved = ARENA_ZEROED(program->arena, bool, program->count);
     const Pressure *pressure = estimate_pressure(&h);
-    Pressure allowed = {{FREE_VECTOR_REGISTERS * 64 / (int32_t)program->shader->wave_size, FREE_SCALAR_REGISTERS}};
+    /* A quarter of the vector registers is left for loads in flight. */
+    Pressure allowed = {{(int32_t)opt->options->free_vector_registers * 3 / 4, FREE_SCALAR_REGISTERS}};
     allowed.registers[BANK_VECTOR] =
         MAX(allowed.registers[BANK_VECTOR], highest(pressure, 1, program->count).registers[BANK_VECTOR]);
 

@@ -156,7 +156,9 @@ static PassId pass_named(Arena *arena, const char *name, size_t length)
 
 IrProgram opt_run_passes(IrProgram program, const char *names, const OptOptions *options)
 {
-    OptOptions all_enabled = {.target = options->target, .optimize = true, .validate = options->validate};
+    OptOptions all_enabled = *options;
+    all_enabled.optimize = true;
+    all_enabled.skip = NULL;
     Opt opt = {.program = program, .options = &all_enabled, .never_built = true};
     opt_take_stock(&opt);
     while (*names) {

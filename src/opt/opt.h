@@ -15,9 +15,10 @@ typedef struct OptTarget {
 
 typedef struct OptOptions {
     OptTarget target;
-    bool optimize;    /* otherwise only what the back end needs is done */
-    bool validate;    /* after each pass */
-    const char *skip; /* as in ws_options; names of others' passes are ignored */
+    uint32_t free_vector_registers; /* the most that cost this shader no occupancy */
+    bool optimize;                  /* otherwise only what the back end needs is done */
+    bool validate;                  /* after each pass */
+    const char *skip;               /* as in ws_options; names of others' passes are ignored */
 } OptOptions;
 
 IrProgram opt_run(IrProgram program, const OptOptions *options);

@@ -11,6 +11,7 @@ static const OptOptions options = {
                .shared_offset = 65535,
                .scratch_offset = 4095,
                .scalar_offset = 1048575},
+    .free_vector_registers = 48,
     .optimize = true,
     .validate = true,
 };
