@@ -19,14 +19,16 @@ static unsigned occupancy(const MProgram *program, int32_t vgprs)
 {
     const IrShader *shader = program->shader;
     unsigned waves = target_waves_for_vgprs(program->isa.target, shader->wave_size, (unsigned)MAX(vgprs, 1));
-    return target_waves_for_workgroup(waves, shader->wave_size, workgroup_lanes(shader), shader->shared_bytes, false);
+    return target_waves_for_workgroup(waves, shader->wave_size, workgroup_lanes(shader), shader->shared_bytes,
+                                      program->launch.wgp_mode);
 }
 
 static Demand register_limit(const MProgram *program, const BackendOptions *options)
 {
     unsigned wave_size = program->isa.wave_size;
-    uint32_t vgprs = target_vgprs_for_waves(options->target, wave_size,
-                                            target_min_waves(wave_size, workgroup_lanes(program->shader), false));
+    uint32_t vgprs =
+        target_vgprs_for_waves(options->target, wave_size,
+                               target_min_waves(wave_size, workgroup_lanes(program->shader), program->launch.wgp_mode));
     /* Any program may grow past a short branch's reach once it spills. */
     uint32_t sgprs = EMIT_LONG_BRANCH_SGPRS;
     return (Demand){{[BANK_SCALAR] = (int32_t)(options->max_sgprs ? MIN(options->max_sgprs, sgprs) : sgprs),
@@ -88,9 +90,19 @@ static Allocation fit_registers(MProgram *program, const BackendOptions *options
     return allocation;
 }
 
-static LaunchUses launch_request(const IrShader *shader, const BackendOptions *options, bool scratch)
+/* Waves that never meet may be spread out. Those that do share one CU and its cache, so barriers invalidate nothing. */
+static bool may_spread(const IrProgram *ir)
 {
-    LaunchUses launch = {.scratch = scratch};
+    bool apart = !ir->shader->shared_bytes && workgroup_lanes(ir->shader) > ir->shader->wave_size;
+    for (IrValue value = 1; apart && value < ir->count; value++)
+        apart = ir->nodes[value].op != IR_BARRIER;
+    return apart;
+}
+
+static LaunchUses launch_request(const IrProgram *ir, const BackendOptions *options, bool scratch)
+{
+    const IrShader *shader = ir->shader;
+    LaunchUses launch = {.scratch = scratch, .wgp_mode = may_spread(ir)};
     for (uint32_t i = 0; options->preload_push_constants && i < shader->arguments.count; i++) {
         const ws_argument *argument = &shader->arguments.items[i];
         if (argument->kind == WS_ARGUMENT_PUSH_CONSTANTS && argument->offset / 4 <= LAUNCH_PRELOAD_FIRST) {
@@ -109,10 +121,8 @@ Allocated backend_run(const IrProgram *ir, const BackendOptions *options, ws_sta
     uint32_t own_scratch = ir->shader->scratch_bytes;
     for (bool scratch = own_scratch;; scratch = true) {
         ir->shader->scratch_bytes = own_scratch;
-        program = select_instructions(ir, options->target, launch_request(ir->shader, options, scratch));
+        program = select_instructions(ir, options->target, launch_request(ir, options, scratch));
         remove_dead_code(&program);
-        if (options->schedule)
-            defer_first_loads(&program);
         allocation = fit_registers(&program, options);
         if (scratch || !ir->shader->scratch_bytes || target_has(options->target, FEATURE_HARDWARE_SCRATCH))
             break;

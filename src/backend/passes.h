@@ -10,8 +10,6 @@ MProgram select_instructions(const IrProgram *ir, const Target *target, LaunchUs
 /* Selection leaves behind what its patterns absorbed. Also sets VREG_REDEFINED. */
 void remove_dead_code(MProgram *program);
 
-void defer_first_loads(MProgram *program);
-
 typedef struct LiveLink {
     uint32_t item, next; /* link 0 ends a list */
 } LiveLink;

@@ -8,6 +8,7 @@ typedef struct LaunchUses {
     bool group_info;         /* the word with the wave's index in its group */
     uint8_t last_local_axis; /* 0 to 2: the local id is given up to this axis */
     bool scratch;
+    bool wgp_mode;          /* the workgroup may spread over two CUs, whose caches are apart */
     uint8_t preload_dwords; /* of the kernel arguments, to be copied to user SGPRs */
     uint16_t preload_first;
 } LaunchUses;

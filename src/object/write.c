@@ -99,7 +99,7 @@ static uint32_t program_rsrc1(const ObjectInput *input)
     const ws_shader *shader = input->shader;
     uint32_t vgpr_blocks = (MAX(shader->statistics.vgprs, 1) - 1) / (shader->wave_size == 32 ? 8 : 4);
     return vgpr_blocks | (uint32_t)input->float_mode << FLOAT_MODE_SHIFT | MEMORY_ORDERED |
-           (target_has(input->target, FEATURE_IEEE_MODE_BITS) ? DX10_CLAMP : 0) | (input->wgp_mode ? WGP_MODE : 0);
+           (target_has(input->target, FEATURE_IEEE_MODE_BITS) ? DX10_CLAMP : 0) | (input->uses.wgp_mode ? WGP_MODE : 0);
 }
 
 /* The command processor adds the LDS size. */

@@ -223,7 +223,8 @@ void select_access(Selector *s, const IrNode *node)
         end_waterfall(s, &loop);
 }
 
-/* A workgroup runs on one CU, whose cache all its waves share. One wave's accesses are in order anyway. */
+/* A workgroup that has barriers runs on one CU, whose cache all its waves share. One wave's accesses are in order
+ * anyway. */
 void select_barrier(Selector *s, const IrNode *node)
 {
     const uint32_t *size = s->ir->shader->workgroup_size;
