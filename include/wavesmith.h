@@ -83,6 +83,8 @@ typedef enum ws_flag {
     WS_PRELOAD_PUSH_CONSTANTS = 1 << 4,
 } ws_flag;
 
+typedef enum ws_stage { WS_STAGE_COMPUTE, WS_STAGE_VERTEX, WS_STAGE_FRAGMENT } ws_stage;
+
 enum { WS_MAX_LOCATIONS = 32, WS_MAX_VERTEX_BUFFERS = 32, WS_MAX_TARGETS = 8 };
 
 typedef struct ws_vertex_attribute {
@@ -91,7 +93,8 @@ typedef struct ws_vertex_attribute {
     uint32_t offset;  /* within an element of it */
     ws_format format;
     bool per_instance;
-    uint32_t divisor; /* with per_instance: how many instances share an element; 0 means all, as in Vulkan */
+    uint32_t divisor;   /* with per_instance: how many instances share an element; 0 means all, as in Vulkan */
+    uint32_t alignment; /* of the buffer's address and stride, if known: narrow channels are then fetched together */
 } ws_vertex_attribute;
 
 /* The pipeline state that vertex and fragment code depends on. All zeros are the defaults. */
@@ -103,7 +106,8 @@ typedef struct ws_graphics_options {
     uint32_t unused_targets;           /* a bit for each that has no attachment */
     uint32_t samples;                  /* 1, 2, 4 or 8, at the standard positions; default 1 */
     bool alpha_to_coverage;
-    bool multiview; /* view N is drawn to layer N; without this, the view index is 0 */
+    bool multiview;    /* view N is drawn to layer N; without this, the view index is 0 */
+    bool primitive_id; /* an unlinked vertex shader passes it on, for a fragment shader that reads it */
 } ws_graphics_options;
 
 /* All zeros are the defaults. */
@@ -117,6 +121,7 @@ typedef struct ws_options {
     uint32_t max_vgprs; /* spill to stay within this many; default: all that the workgroup size allows */
     uint32_t max_sgprs;
     const char *skip; /* optional passes to switch off, by name, separated by commas */
+    ws_stage stage;   /* which entry point is meant, where several stages share its name */
     ws_graphics_options graphics;
 } ws_options;
 
@@ -182,8 +187,6 @@ typedef struct ws_statistics {
     uint32_t waves_per_simd;
 } ws_statistics;
 
-typedef enum ws_stage { WS_STAGE_COMPUTE, WS_STAGE_VERTEX, WS_STAGE_FRAGMENT } ws_stage;
-
 /* The hardware registers whose values depend on the shader, by AMD's names. */
 typedef enum ws_register {
     WS_SPI_SHADER_PGM_RSRC1, /* the _GS one for a vertex shader, the _PS one for a fragment shader */
@@ -209,10 +212,11 @@ typedef enum ws_register {
 
 /* Built-ins that reach the fragment shader as parameters count as further locations. */
 enum {
-    WS_LOCATION_DISTANCES = WS_MAX_LOCATIONS, /* two of them: clip distances, then cull distances */
-    WS_LOCATION_PRIMITIVE_ID = WS_LOCATION_DISTANCES + 2,
-    WS_LOCATION_VIEWPORT,
+    WS_LOCATION_DISTANCES =
+        WS_MAX_LOCATIONS, /* two of them: clip distances from the first dword up, cull ones from the last down */
+    WS_LOCATION_VIEWPORT = WS_LOCATION_DISTANCES + 2,
     WS_LOCATION_POINT_COORD,
+    WS_LOCATION_PRIMITIVE_ID, /* written once for each primitive, not for each vertex */
     WS_MAX_PARAMETERS = 32
 };
 
@@ -238,6 +242,8 @@ typedef struct ws_graphics {
     bool per_sample; /* the fragment shader must run once for each sample */
     bool dual_source;
     uint8_t samples;
+    bool uses_attribute_ring; /* the vertex shader stores its parameters, and does not export them */
+    uint8_t reserved[3];
     ws_parameter parameters[WS_MAX_PARAMETERS];
     /* The state that the code was compiled for, whether given or assumed. 0 where the shader has no use for one. */
     ws_format attribute_formats[WS_MAX_LOCATIONS], target_formats[WS_MAX_TARGETS];

@@ -11,7 +11,7 @@
 
 ws_format ws_format_from_name(const char *name)
 {
-    for (ws_format format = 0; format < FORMAT_COUNT; format++)
+    for (ws_format format = 0; format < TEXEL_FORMAT_COUNT; format++)
         if (format_find(format) && matches_lower_case(name, format_find(format)->name))
             return format;
     return 0;
@@ -19,7 +19,7 @@ ws_format ws_format_from_name(const char *name)
 
 ws_status ws_describe_format(ws_format format, ws_format_info *info)
 {
-    const Format *found = format_find(format);
+    const TexelFormat *found = format_find(format);
     if (!found)
         return WS_ERROR_OPTION;
     *info = (ws_format_info){found->name, found->bytes, found->channels, format_numeric(found)};
@@ -27,7 +27,7 @@ ws_status ws_describe_format(ws_format format, ws_format_info *info)
 }
 
 /* The twelve bits that say where red, green, blue and alpha come from. */
-static uint32_t selectors(const Format *format, const ws_swizzle swizzle[4])
+static uint32_t selectors(const TexelFormat *format, const ws_swizzle swizzle[4])
 {
     enum { SELECT_ZERO, SELECT_ONE, SELECT_X = 4 };
     unsigned channels = format->bits == 64 ? 2 : format->channels;
@@ -65,7 +65,7 @@ static ws_status write_buffer(const Target *target, uint64_t address, uint32_t s
     return WS_OK;
 }
 
-static void set_buffer_format(const Target *target, const Format *format, uint32_t descriptor[4])
+static void set_buffer_format(const Target *target, const TexelFormat *format, uint32_t descriptor[4])
 {
     descriptor[3] &= ~(uint32_t)FORMAT_AND_SELECTORS;
     descriptor[3] |= format_code(target, format) << FORMAT_SHIFT | selectors(format, identity);
@@ -86,7 +86,7 @@ ws_status ws_texel_buffer_descriptor(const char *target, uint64_t address, ws_fo
                                      uint32_t descriptor[4])
 {
     const Target *found = target_find(target);
-    const Format *texel = format_find(format);
+    const TexelFormat *texel = format_find(format);
     if (!found || !texel || !format_code(found, texel) || !format_suits_buffers(texel))
         return WS_ERROR_OPTION;
     write_buffer(found, address, texel->bytes, texels, BOUNDS_INDEX_AND_OFFSET, descriptor);
@@ -135,7 +135,7 @@ static ws_image without_zeros(ws_image image)
 
 static bool is_describable(const Target *target, const ws_image *image)
 {
-    const Format *format = format_find(image->format);
+    const TexelFormat *format = format_find(image->format);
     if (!target || !format || !format_code(target, format) || !is_power_of_two(format->bytes))
         return false;
     for (unsigned i = 0; i < 4; i++)
@@ -160,7 +160,7 @@ ws_status ws_image_descriptor(const char *target, const ws_image *image, uint32_
     if (!is_describable(found, &view) || view.address % IMAGE_ALIGNMENT)
         return WS_ERROR_OPTION;
     const ImageFields *fields = &image_fields[found->generation];
-    const Format *format = format_find(view.format);
+    const TexelFormat *format = format_find(view.format);
     uint32_t type = view.type == WS_IMAGE_CUBE && view.storage ? WS_IMAGE_2D_ARRAY : view.type;
     uint32_t last_level = view.samples > 1 ? trailing_zeros(view.samples) : view.levels - 1;
     /* Where there are no layers, the hardware reads a larger last layer as a row pitch. */

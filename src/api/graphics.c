@@ -16,12 +16,15 @@ const char *ws_register_name(ws_register which)
 
 static uint32_t route(const ws_graphics *vertex, ws_parameter input)
 {
-    enum { DEFAULT_ZERO = 1 << 5, FLAT = 1 << 10, POINT_SPRITE = 1 << 17 };
+    enum { DEFAULT_ZERO = 1 << 5, FLAT = 1 << 10, PER_PRIMITIVE = 1 << 12, POINT_SPRITE = 1 << 17 };
     if (input.location == WS_LOCATION_POINT_COORD)
         return DEFAULT_ZERO | POINT_SPRITE;
+    uint32_t kind = input.flat ? FLAT : 0;
+    if (input.location == WS_LOCATION_PRIMITIVE_ID)
+        kind = vertex->uses_attribute_ring ? PER_PRIMITIVE : 0;
     for (uint32_t source = 0; source < vertex->parameter_count; source++)
         if (vertex->parameters[source].location == input.location)
-            return source | (input.flat ? FLAT : 0);
+            return source | kind;
     return DEFAULT_ZERO;
 }
 

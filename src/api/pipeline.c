@@ -1,6 +1,7 @@
 /* The whole pipeline: read, optimise, select and allocate, emit, and wrap in a code object. */
 #include "api/pipeline.h"
 
+#include "api/registers.h"
 #include "backend/backend.h"
 #include "ir/text.h"
 #include "object/object.h"
@@ -70,7 +71,8 @@ static ws_shader describe(const IrShader *shader)
         .workgroup_size = {shader->workgroup_size[0], shader->workgroup_size[1], shader->workgroup_size[2]},
         .arguments = shader->arguments.items,
         .argument_count = shader->arguments.count,
-        .argument_bytes = shader->argument_bytes};
+        .argument_bytes = shader->argument_bytes,
+        .stage = (ws_stage)shader->stage};
 }
 
 static const char *ir_text(const IrProgram *program)
@@ -80,13 +82,25 @@ static const char *ir_text(const IrProgram *program)
     return text.chars;
 }
 
-ws_shader pipeline_from_ir(IrProgram program, const ws_options *options)
+static bool uses_images(const IrShader *shader)
+{
+    for (uint32_t i = 0; i < shader->arguments.count; i++)
+        if (shader->arguments.items[i].kind >= WS_ARGUMENT_IMAGE &&
+            shader->arguments.items[i].kind <= WS_ARGUMENT_IMAGE_AND_SAMPLER_TABLE)
+            return true;
+    return false;
+}
+
+/* `link` is NULL for a stage that is compiled alone. */
+static ws_shader compile_ir(IrProgram program, const ws_options *options, IrLink *link)
 {
     Arena *arena = program.arena;
     const Target *target = pipeline_target(arena, options->target);
     OptOptions opt_options = pipeline_opt_options(target, options);
     opt_options.free_vector_registers = free_vgprs(target, program.shader, options);
     program = opt_run(program, &opt_options);
+    if (program.shader->stage == WS_STAGE_FRAGMENT)
+        opt_place_parameters(&program, link);
 
     const IrShader *source = program.shader;
     ws_shader shader = describe(source);
@@ -98,7 +112,7 @@ ws_shader pipeline_from_ir(IrProgram program, const ws_options *options)
                                       options->max_sgprs,
                                       runs(options, "schedule"),
                                       validates(options),
-                                      options->flags & WS_PRELOAD_PUSH_CONSTANTS};
+                                      options->flags & WS_PRELOAD_PUSH_CONSTANTS && source->stage == WS_STAGE_COMPUTE};
     Allocated allocated = backend_run(&program, &backend_options, &shader.statistics);
 
     allocated.code.flags |=
@@ -115,17 +129,52 @@ ws_shader pipeline_from_ir(IrProgram program, const ws_options *options)
                           .constants = source->constants.items,
                           .constant_bytes = source->constants.count,
                           .uses = allocated.launch,
-                          .float_mode = float_mode_bits(source->float_mode)};
+                          .float_mode = float_mode_bits(source->float_mode),
+                          .uses_images = uses_images(source)};
+    if (shader.stage != WS_STAGE_COMPUTE)
+        shader.graphics = describe_graphics(arena, &source->graphics, &object);
     shader.elf = object_write(arena, &object, &shader.elf_size);
     return shader;
 }
 
-ws_shader pipeline_from_spirv(Arena *arena, const void *spirv, size_t size, const ws_options *options)
+ws_shader pipeline_from_ir(IrProgram program, const ws_options *options)
 {
-    ws_options settled = *options;
+    return compile_ir(program, options, NULL);
+}
+
+static ws_options settle(Arena *arena, const ws_options *options)
+{
+    ws_options settled = options ? *options : (ws_options){0};
     if (!settled.wave_size)
         settled.wave_size = DEFAULT_WAVE_SIZE;
     if (settled.wave_size != 32 && settled.wave_size != 64)
         arena_fail(arena, WS_ERROR_OPTION, "the wave size is %u, and must be 32 or 64", settled.wave_size);
-    return pipeline_from_ir(spirv_read(arena, spirv, size, &settled), &settled);
+    if ((unsigned)settled.stage > WS_STAGE_FRAGMENT)
+        arena_fail(arena, WS_ERROR_OPTION, "there is no stage %d", (int)settled.stage);
+    return settled;
+}
+
+static IrProgram read_module(Arena *arena, const ws_module *module, const ws_options *options, IrLink *link)
+{
+    return spirv_read(arena, module->spirv, module->size, options, pipeline_target(arena, options->target), link);
+}
+
+ws_shader pipeline_from_spirv(Arena *arena, const void *spirv, size_t size, const ws_options *options)
+{
+    ws_options settled = settle(arena, options);
+    return compile_ir(read_module(arena, &(ws_module){spirv, size, NULL}, &settled, NULL), &settled, NULL);
+}
+
+/* The vertex shader is read twice: first for its constant outputs, and again once it is known which others are used. */
+void pipeline_link(Arena *arena, const ws_module *vertex, const ws_module *fragment, ws_shader shaders[2])
+{
+    ws_options vertex_options = settle(arena, vertex->options), fragment_options = settle(arena, fragment->options);
+    vertex_options.stage = WS_STAGE_VERTEX;
+    fragment_options.stage = WS_STAGE_FRAGMENT;
+    if (pipeline_target(arena, vertex_options.target) != pipeline_target(arena, fragment_options.target))
+        arena_fail(arena, WS_ERROR_OPTION, "the two stages are for different targets");
+    IrLink link = {0};
+    read_module(arena, vertex, &vertex_options, &link);
+    shaders[1] = compile_ir(read_module(arena, fragment, &fragment_options, &link), &fragment_options, &link);
+    shaders[0] = compile_ir(read_module(arena, vertex, &vertex_options, &link), &vertex_options, NULL);
 }

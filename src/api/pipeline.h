@@ -9,5 +9,8 @@
 const Target *pipeline_target(Arena *arena, const char *name);
 OptOptions pipeline_opt_options(const Target *target, const ws_options *options);
 
+/* `options` may be NULL. */
 ws_shader pipeline_from_spirv(Arena *arena, const void *spirv, size_t size, const ws_options *options);
+/* Gives the vertex shader, and then the fragment shader. */
+void pipeline_link(Arena *arena, const ws_module *vertex, const ws_module *fragment, ws_shader shaders[2]);
 ws_shader pipeline_from_ir(IrProgram program, const ws_options *options);

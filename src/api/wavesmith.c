@@ -24,12 +24,6 @@ void ws_compiler_destroy(ws_compiler *compiler)
     allocator.release(allocator.user, compiler);
 }
 
-static const ws_options *or_defaults(const ws_options *options)
-{
-    static const ws_options defaults;
-    return options ? options : &defaults;
-}
-
 ws_status ws_compile(ws_compiler *compiler, const void *spirv, size_t size, const ws_options *options,
                      ws_shader *shader)
 {
@@ -37,7 +31,7 @@ ws_status ws_compile(ws_compiler *compiler, const void *spirv, size_t size, cons
     *shader = (ws_shader){0};
     if (setjmp(compiler->arena.on_failure))
         return compiler->arena.status;
-    *shader = pipeline_from_spirv(&compiler->arena, spirv, size, or_defaults(options));
+    *shader = pipeline_from_spirv(&compiler->arena, spirv, size, options);
     return WS_OK;
 }
 
@@ -48,10 +42,10 @@ ws_status ws_compile_linked(ws_compiler *compiler, const ws_module *vertex, cons
     *vertex_shader = *fragment_shader = (ws_shader){0};
     if (setjmp(compiler->arena.on_failure))
         return compiler->arena.status;
-    ws_shader first = pipeline_from_spirv(&compiler->arena, vertex->spirv, vertex->size, or_defaults(vertex->options));
-    *fragment_shader =
-        pipeline_from_spirv(&compiler->arena, fragment->spirv, fragment->size, or_defaults(fragment->options));
-    *vertex_shader = first;
+    ws_shader shaders[2];
+    pipeline_link(&compiler->arena, vertex, fragment, shaders);
+    *vertex_shader = shaders[0];
+    *fragment_shader = shaders[1];
     return WS_OK;
 }
 

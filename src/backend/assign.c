@@ -73,7 +73,7 @@ static int32_t choose_place(const Assigner *a, const Web *web)
     for (unsigned i = 0; i < COUNT_OF(webs->partners); i++) {
         uint32_t partner = webs->partners[i][web->first];
         Reg wish = partner ? a->result->physical[webs->leaders[partner]] : REG_NULL;
-        if (reg_is_vgpr(wish) && is_free(a, web->first, wish - REG_V0))
+        if (vreg.bank == BANK_VECTOR && vreg.size == 1 && reg_is_vgpr(wish) && is_free(a, web->first, wish - REG_V0))
             return wish - REG_V0;
     }
 

@@ -132,9 +132,8 @@ Allocated backend_run(const IrProgram *ir, const BackendOptions *options, ws_sta
         check_allocation(&program, &allocation);
     Allocated result = {finish_program(&program, &allocation), program.launch};
 
-    int32_t launch_vgprs =
-        target_has(options->target, FEATURE_PACKED_LOCAL_ID) ? 1 : program.launch.last_local_axis + 1;
-    statistics->vgprs = (uint32_t)MAX(allocation.used.regs[BANK_VECTOR], launch_vgprs);
+    statistics->vgprs =
+        (uint32_t)MAX(allocation.used.regs[BANK_VECTOR], (int32_t)launch_vgprs(options->target, program.launch));
     statistics->sgprs = (uint32_t)MAX(allocation.used.regs[BANK_SCALAR],
                                       launch_sgprs(options->target, ir->shader->wave_size, program.launch).count);
     statistics->spilled_vgprs = (uint32_t)allocation.spilled.regs[BANK_VECTOR];
@@ -142,7 +141,7 @@ Allocated backend_run(const IrProgram *ir, const BackendOptions *options, ws_sta
     statistics->lds_bytes = ir->shader->shared_bytes;
     statistics->scratch_bytes = ir->shader->scratch_bytes;
     statistics->waves_per_simd = occupancy(&program, (int32_t)statistics->vgprs);
-    if (statistics->waves_per_simd < occupancy(&program, 1))
+    if (statistics->waves_per_simd < occupancy(&program, 1) && ir->shader->stage == WS_STAGE_COMPUTE)
         result.code.flags |= EMIT_RELEASE_VGPRS;
     return result;
 }

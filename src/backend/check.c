@@ -170,8 +170,8 @@ void check_allocation(const MProgram *program, const Allocation *allocation)
         const MBlock *block = &program->blocks.items[index];
         for (uint32_t i = block->first; i < block->first + block->count; i++) {
             const MInst *inst = &program->insts.items[i];
-            for (unsigned slot = 0; slot < MIR_DSTS + MIR_SRCS; slot++)
-                check_operand(&c, slot < MIR_DSTS ? inst->dst[slot] : inst->src[slot - MIR_DSTS], i, allocation);
+            for (unsigned slot = 0; slot < MIR_DSTS + mir_source_count(inst); slot++)
+                check_operand(&c, slot < MIR_DSTS ? inst->dst[slot] : inst->sources[slot - MIR_DSTS], i, allocation);
             FOR_USES(reg, inst)
                 c.last_use[reg] = index;
             FOR_DEFS(reg, inst) {

@@ -13,9 +13,9 @@ typedef struct Sweep {
 /* An update such as `mask |= x` does not keep its own register alive. */
 static void count_reads(Sweep *sweep, const MInst *inst, uint32_t step)
 {
-    for (unsigned slot = 0; slot < MIR_SRCS; slot++)
-        if (inst->src[slot] != inst->dst[0])
-            FOR_VREGS(reg, inst->src[slot])
+    for (unsigned slot = 0; slot < mir_source_count(inst); slot++)
+        if (inst->sources[slot] != inst->dst[0])
+            FOR_VREGS(reg, inst->sources[slot])
                 sweep->readers[reg] += step;
 }
 

@@ -17,6 +17,22 @@ static Reg physical_of(const Finisher *f, Operand x)
     return !x ? REG_NULL : operand_is_virtual(x) ? f->physical[operand_reg(x)] : (Reg)operand_reg(x);
 }
 
+static void list_image_addresses(const Finisher *f, const MInst *from, Inst *inst)
+{
+    bool has_data = op_infos[from->op].src[SRC_DATA];
+    unsigned count = 0;
+    memset(inst->address, 0, sizeof inst->address);
+    for (unsigned i = 0; i < COUNT_OF(address_sources); i++) {
+        unsigned slot = address_sources[i];
+        if (slot == SRC_DATA && has_data)
+            continue;
+        for (unsigned dword = 0; dword < operand_dwords(from->sources[slot]); dword++)
+            inst->address[count++] = (uint8_t)(physical_of(f, from->sources[slot]) + dword - REG_V0);
+        if (slot < MIR_SRCS)
+            inst->src[slot] = REG_NULL;
+    }
+}
+
 static Inst *append(Finisher *f, const MInst *from)
 {
     Inst *inst = VECTOR_APPEND(f->program->arena, f->insts);
@@ -25,6 +41,8 @@ static Inst *append(Finisher *f, const MInst *from)
         inst->dst[slot] = physical_of(f, from->dst[slot]);
     for (unsigned slot = 0; slot < MIR_SRCS; slot++)
         inst->src[slot] = physical_of(f, from->src[slot]);
+    if (from->more_sources)
+        list_image_addresses(f, from, inst);
     return inst;
 }
 
@@ -183,7 +201,7 @@ EmitInput finish_program(const MProgram *program, const Allocation *allocation)
             const MInst *inst = &program->insts.items[i];
             if (inst->op == P_COPY)
                 lower_copy(&f, inst);
-            else if (inst->op != P_DEFINE)
+            else if (inst->op != P_DEFINE && inst->op != P_USE)
                 append(&f, inst);
         }
         branch_on_vcc(&f);

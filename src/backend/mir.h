@@ -47,13 +47,14 @@ static inline Operand operand_part(Operand x, unsigned first, unsigned dwords)
 #define FOR_DEFS(name, inst)                            \
     for (unsigned slot_ = 0; slot_ < MIR_DSTS; slot_++) \
         FOR_VREGS(name, (inst)->dst[slot_])
-#define FOR_USES(name, inst)                            \
-    for (unsigned slot_ = 0; slot_ < MIR_SRCS; slot_++) \
-        FOR_VREGS(name, (inst)->src[slot_])
+#define FOR_USES(name, inst)                                          \
+    for (unsigned slot_ = 0; slot_ < mir_source_count(inst); slot_++) \
+        FOR_VREGS(name, (inst)->sources[slot_])
 
 enum {
     MIR_DSTS = 2,
     MIR_SRCS = 4,
+    MIR_MORE_SRCS = 2,
     SRC_KEPT = 3 /* where a VALU instruction names a destination that it partly keeps */
 };
 
@@ -63,17 +64,32 @@ typedef enum MInstFlag {
 } MInstFlag;
 
 /* An Inst on operands. Besides the emitter's pseudo instructions there are P_COPY, which moves any number of dwords or
- * one constant, and P_DEFINE, which gives its destination whatever the register holds. */
+ * one constant, P_DEFINE, which gives its destination whatever the register holds, and P_USE, which only reads. */
 typedef struct MInst {
     Modifiers mods;
-    uint16_t op;    /* Opcode */
-    uint16_t flags; /* MInstFlag bits */
-    Operand dst[MIR_DSTS], src[MIR_SRCS];
-    uint32_t literal;
-    int32_t imm;
+    uint16_t op;          /* Opcode */
+    uint8_t flags;        /* MInstFlag bits */
+    uint8_t more_sources; /* an image instruction has them in place of `literal` and `imm` */
+    Operand dst[MIR_DSTS];
+    union {
+        struct {
+            Operand src[MIR_SRCS];
+            uint32_t literal;
+            int32_t imm;
+        };
+        Operand sources[MIR_SRCS + MIR_MORE_SRCS];
+    };
     uint32_t location;
 } MInst;
 _Static_assert(sizeof(MInst) == 48, "every walk pays for this");
+
+static inline unsigned mir_source_count(const MInst *inst)
+{
+    return MIR_SRCS + inst->more_sources;
+}
+
+/* The sources that hold an image's address, in order. Data takes precedence over it. */
+static const uint8_t address_sources[] = {SRC_ADDRESS, SRC_DATA, MIR_SRCS, MIR_SRCS + 1};
 
 typedef enum Bank { BANK_SCALAR, BANK_VECTOR, BANK_COUNT } Bank;
 

@@ -46,12 +46,15 @@ static LoadKind load_kind(const MInst *inst)
         return SCALAR_LOAD;
     if (!inst->dst[0] || info->op_class < CLASS_LDS)
         return NOT_A_LOAD;
-    return info->op_class == CLASS_LDS ? LDS_LOAD : VECTOR_LOAD;
+    return info->op_class <= CLASS_PARAM ? LDS_LOAD : VECTOR_LOAD;
 }
 
 static bool is_movable(const Scheduler *s, const MInst *inst, bool scc_live_out)
 {
     const OpInfo *info = &op_infos[inst->op];
+    /* M0 is set for good before the helper lanes are enabled, and nothing moves above that. */
+    if (info->op_class == CLASS_PARAM)
+        return true;
     if (!operand_is_virtual(inst->dst[0]) || (inst->flags & MINST_ORDERED) ||
         (info->flags & (OP_READS_SCC | OP_READS_M0 | OP_WRITES_EXEC | OP_ATOMIC)) ||
         (scc_live_out && (info->flags & OP_WRITES_SCC)))

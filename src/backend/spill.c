@@ -147,8 +147,8 @@ static Operand stand_in(Spiller *s, Operand spilled, const MInst *old, const MIn
                         bool *fresh)
 {
     for (unsigned slot = 0; slot < sources; slot++)
-        if (contains(old->src[slot], spilled))
-            return operand_part(rewritten->src[slot], operand_reg(spilled) - operand_reg(old->src[slot]),
+        if (contains(old->sources[slot], spilled))
+            return operand_part(rewritten->sources[slot], operand_reg(spilled) - operand_reg(old->sources[slot]),
                                 operand_dwords(spilled));
     *fresh = true;
     VReg vreg = *mir_vreg(s->program, spilled);
@@ -164,17 +164,17 @@ static void rewrite(Spiller *s, const MInst *old)
                                  leaders[operand_reg(old->dst[0])] == leaders[operand_reg(old->src[0])])))
         return;
     MInst inst = *old;
-    for (unsigned slot = 0; slot < MIR_SRCS; slot++) {
+    for (unsigned slot = 0; slot < mir_source_count(old); slot++) {
         bool fresh = false;
-        if (is_spilled(s, old->src[slot]))
-            inst.src[slot] = stand_in(s, old->src[slot], old, &inst, slot, &fresh);
+        if (is_spilled(s, old->sources[slot]))
+            inst.sources[slot] = stand_in(s, old->sources[slot], old, &inst, slot, &fresh);
         if (fresh)
-            transfer(s, old->src[slot], inst.src[slot], false);
+            transfer(s, old->sources[slot], inst.sources[slot], false);
     }
     for (unsigned slot = 0; slot < MIR_DSTS; slot++) {
         bool fresh;
         if (is_spilled(s, old->dst[slot]))
-            inst.dst[slot] = stand_in(s, old->dst[slot], old, &inst, MIR_SRCS, &fresh);
+            inst.dst[slot] = stand_in(s, old->dst[slot], old, &inst, mir_source_count(old), &fresh);
     }
     *append(s, OPCODE_NONE) = inst;
     for (unsigned slot = 0; slot < MIR_DSTS; slot++)

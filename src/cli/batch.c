@@ -28,6 +28,8 @@ static void write_output(Worker *worker, const Job *job, Bytes spirv, ws_shader 
 {
     Arena *arena = &worker->scratch;
     refuse_overwriting(arena, job->path, job->output);
+    if (job->settings.partner)
+        refuse_overwriting(arena, job->settings.partner, job->output);
     Emit emit = worker->queue->batch->emit;
     if (emit == EMIT_ELF) {
         write_file(arena, job->output, shader.elf, shader.elf_size);
@@ -36,7 +38,7 @@ static void write_output(Worker *worker, const Job *job, Bytes spirv, ws_shader 
     /* A compile of its own, so that printing is no part of the measured time. */
     ws_options options = library_options(&job->settings);
     options.flags |= emit == EMIT_IR ? WS_EMIT_IR : WS_EMIT_ASSEMBLY;
-    shader = compile_module(arena, worker->compiler, job->path, spirv, &options);
+    shader = compile_with_options(arena, worker->compiler, job, spirv, &options);
     const char *text = emit == EMIT_IR ? shader.ir : shader.assembly;
     write_file(arena, job->output, text, strlen(text));
 }
@@ -48,8 +50,19 @@ static void do_job(Worker *worker, Job *job)
     const Settings *settings = &job->settings;
     Module module =
         load_module(arena, job->path, read_file(arena, job->path), settings->options.entry, &settings->source);
+    if (settings->partner) {
+        SourceOptions source = settings->source;
+        source.stage = NULL;
+        Module partner = load_module(arena, settings->partner, read_file(arena, settings->partner), NULL, &source);
+        job->partner = partner.spirv;
+        module.prerequisites = format(arena, "%s %s", module.prerequisites, partner.prerequisites);
+    }
     ws_shader shader = compile_job(arena, worker->compiler, job, module.spirv, batch->repeat);
     job->entry = format(&worker->results, "%s", shader.entry);
+    if (shader.graphics) {
+        job->stage = shader.stage == WS_STAGE_VERTEX ? "vertex" : "fragment";
+        job->assumed = describe_assumptions(&worker->results, shader.graphics, &settings->options.graphics);
+    }
     if (job->output)
         write_output(worker, job, module.spirv, shader);
     if (job->output && batch->depfile) {
@@ -135,6 +148,7 @@ unsigned compile_batch(Arena *arena, Batch *batch)
             failures++;
         } else {
             job->entry = format(arena, "%s", job->entry);
+            job->assumed = job->assumed ? format(arena, "%s", job->assumed) : NULL;
         }
     }
     for (Worker *worker = workers; worker < workers + count; worker++) {

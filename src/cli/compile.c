@@ -5,30 +5,42 @@
 #include "cli/batch.h"
 #include "cli/results.h"
 
-static const char help[] = "Usage: wavesmith compile FILE [-o OUT] [OPTION]...\n"
-                           "       wavesmith compile FILE|FOLDER... [--jobs LIST]... [--out-dir DIR] [OPTION]...\n"
-                           "Compiles SPIR-V, SPIR-V assembly, GLSL or HLSL. FILE may be - for standard input.\n"
-                           "With one FILE and none of -o, --emit and --stats, it prints the assembly.\n\n"
-                           "What to write:\n"
-                           "  -o OUT              the output file, or - for standard output\n"
-                           "  --emit elf|asm|ir   a code object, LLVM-syntax assembly, or the optimised IR\n"
-                           "                      (default elf, or asm and ir for an OUT that ends in .s and .ir)\n"
-                           "  --stats text|json|csv   statistics, on standard output unless the code goes there\n"
-                           "  --depfile FILE      the files that OUT was made from, for make and ninja\n\n"
-                           "Batches:\n"
-                           "  --jobs LIST         a job on each line: FILE ENTRY WAVE [ID=VALUE]...\n"
-                           "  --out-dir DIR       keep each job's output here\n"
-                           "  -j N                compile on N threads (default: one for each core)\n"
-                           "  --repeat N          time each job as the best of N compiles\n\n" SETTINGS_HELP "\n"
-                           "Examples:\n"
-                           "  wavesmith compile blur.comp -D RADIUS=4\n"
-                           "  wavesmith compile blur.spv --wave 32 --spec 0=128 -o blur.elf --stats text\n"
-                           "  wavesmith compile shaders/ --stats csv > before.csv\n";
+static const char help[] =
+    "Usage: wavesmith compile FILE [-o OUT] [OPTION]...\n"
+    "       wavesmith compile FILE|FOLDER... [--jobs LIST]... [--out-dir DIR] [OPTION]...\n"
+    "Compiles SPIR-V, SPIR-V assembly, GLSL or HLSL. FILE may be - for standard input.\n"
+    "With one FILE and none of -o, --emit and --stats, it prints the assembly.\n\n"
+    "What to write:\n"
+    "  -o OUT              the output file, or - for standard output\n"
+    "  --emit elf|asm|ir   a code object, LLVM-syntax assembly, or the optimised IR\n"
+    "                      (default elf, or asm and ir for an OUT that ends in .s and .ir)\n"
+    "  --stats text|json|csv   statistics, on standard output unless the code goes there\n"
+    "  --depfile FILE      the files that OUT was made from, for make and ninja\n\n"
+    "Batches:\n"
+    "  --jobs LIST         a job on each line: FILE ENTRY WAVE [ID=VALUE]...\n"
+    "  --out-dir DIR       keep each job's output here\n"
+    "  -j N                compile on N threads (default: one for each core)\n"
+    "  --repeat N          time each job as the best of N compiles\n\n" SETTINGS_HELP "\n" GRAPHICS_HELP
+    "  --link FILE         compile for use with this shader of the other stage, and no other\n\n"
+    "Examples:\n"
+    "  wavesmith compile blur.comp -D RADIUS=4\n"
+    "  wavesmith compile blur.spv --wave 32 --spec 0=128 -o blur.elf --stats text\n"
+    "  wavesmith compile shaders/ --stats csv > before.csv\n";
 
-enum { OPTION_EMIT = FIRST_COMMAND_OPTION, OPTION_STATS, OPTION_DEPFILE, OPTION_JOBS, OPTION_OUT_DIR, OPTION_REPEAT };
+enum {
+    OPTION_EMIT = FIRST_COMMAND_OPTION,
+    OPTION_STATS,
+    OPTION_DEPFILE,
+    OPTION_JOBS,
+    OPTION_OUT_DIR,
+    OPTION_REPEAT,
+    OPTION_LINK
+};
 
 static const struct option options[] = {
     SETTINGS_OPTIONS,
+    GRAPHICS_OPTIONS,
+    {"link", required_argument, NULL, OPTION_LINK},
     {"output", required_argument, NULL, 'o'},
     {"emit", required_argument, NULL, OPTION_EMIT},
     {"stats", required_argument, NULL, OPTION_STATS},
@@ -61,6 +73,7 @@ static Request parse_request(Arena *arena, int argc, char **argv)
         case OPTION_DEPFILE: request.batch.depfile = optarg; break;
         case OPTION_STATS: request.stats = choice_option("--stats", optarg, STATS_FORMATS); break;
         case OPTION_JOBS: add_string(arena, &request.lists, optarg); break;
+        case OPTION_LINK: request.settings.partner = optarg; break;
         case OPTION_OUT_DIR: request.out_dir = optarg; break;
         case OPTION_EMIT:
             request.batch.emit = choice_option("--emit", optarg, "elf|asm|ir");

@@ -144,6 +144,13 @@ static double thread_microseconds(void)
     return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
 }
 
+ws_shader compile_with_options(Arena *arena, ws_compiler *compiler, const Job *job, Bytes spirv,
+                               const ws_options *options)
+{
+    return job->partner.data ? compile_linked_module(arena, compiler, job->path, spirv, job->partner, options)
+                             : compile_module(arena, compiler, job->path, spirv, options);
+}
+
 ws_shader compile_job(Arena *arena, ws_compiler *compiler, Job *job, Bytes spirv, unsigned repeat)
 {
     ws_options options = library_options(&job->settings);
@@ -151,7 +158,7 @@ ws_shader compile_job(Arena *arena, ws_compiler *compiler, Job *job, Bytes spirv
     unsigned round = 0;
     do {
         double start = thread_microseconds();
-        shader = compile_module(arena, compiler, job->path, spirv, &options);
+        shader = compile_with_options(arena, compiler, job, spirv, &options);
         double spent = thread_microseconds() - start;
         job->compile_us = round == 0 ? spent : MIN(job->compile_us, spent);
     } while (++round < repeat);

@@ -10,10 +10,12 @@ typedef struct Job {
     const char *name; /* the same for the same shader in another folder or list */
     Settings settings;
     const char *specs;  /* "ID=VALUE ..." from a list, or "" */
+    Bytes partner;      /* the SPIR-V of `settings.partner`, while the job runs */
     const char *output; /* NULL if the code is not kept */
 
     const char *error; /* NULL on success, and then the rest is valid */
     const char *entry;
+    const char *stage, *assumed; /* NULL for a compute shader */
     uint32_t wave_size;
     double compile_us;
     uint32_t statistics[STATISTIC_COUNT];
@@ -32,5 +34,9 @@ void add_listed_jobs(Arena *arena, Jobs *jobs, const char *list, const Settings 
 /* Gives each job an output of its own in the folder, which is made if need be. */
 void name_outputs(Arena *arena, Jobs *jobs, const char *folder, const char *extension);
 
-/* Compiles the module `repeat` times, at least once, and fills in the results other than `entry`. */
+/* Once, and linked if the job has a partner. */
+ws_shader compile_with_options(Arena *arena, ws_compiler *compiler, const Job *job, Bytes spirv,
+                               const ws_options *options);
+
+/* Compiles the module `repeat` times, at least once, and fills in the results that are numbers. */
 ws_shader compile_job(Arena *arena, ws_compiler *compiler, Job *job, Bytes spirv, unsigned repeat);

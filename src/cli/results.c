@@ -37,6 +37,10 @@ json_t *job_as_json(Arena *arena, const Job *job)
     set_text(arena, object, "entry", job->entry);
     json_object_set_new(object, "wave", json_integer(job->wave_size));
     set_text(arena, object, "specs", job->specs);
+    if (job->stage) {
+        set_text(arena, object, "stage", job->stage);
+        set_text(arena, object, "assumed", job->assumed);
+    }
     set_text(arena, object, "output", job->output);
     json_object_set_new(object, "compile_us", json_real(job->compile_us));
     for (size_t i = 0; i < STATISTIC_COUNT; i++)
@@ -64,6 +68,8 @@ static void print_text(Arena *arena, FILE *stream, const Job *job)
     for (size_t i = 0; i < STATISTIC_COUNT; i++)
         fprintf(stream, "  %-26s%10u\n", statistic_table[i].label, job->statistics[i]);
     fprintf(stream, "  %-26s%10.0f\n", "microseconds to compile", job->compile_us);
+    if (job->stage)
+        fprintf(stream, "  assumed for this %s shader: %s\n", job->stage, job->assumed);
 }
 
 static void print_csv(Arena *arena, FILE *stream, const Job *job)

@@ -91,7 +91,16 @@ void apply_setting(Arena *arena, Settings *settings, int option)
     case OPTION_STAGE:
         choice_option("--stage", optarg, SOURCE_STAGES);
         settings->source.stage = optarg;
+        options->stage = !strcmp(optarg, "vert")   ? WS_STAGE_VERTEX
+                         : !strcmp(optarg, "frag") ? WS_STAGE_FRAGMENT
+                                                   : WS_STAGE_COMPUTE;
         break;
+    case OPTION_ATTRIBUTE: add_attribute_option(arena, &settings->attributes, optarg); break;
+    case OPTION_COLOR: set_color_option(arena, &options->graphics, optarg); break;
+    case OPTION_SAMPLES: options->graphics.samples = 1u << choice_option("--samples", optarg, "1|2|4|8"); break;
+    case OPTION_ALPHA_TO_COVERAGE: options->graphics.alpha_to_coverage = true; break;
+    case OPTION_MULTIVIEW: options->graphics.multiview = true; break;
+    case OPTION_PRIMITIVE_ID: options->graphics.primitive_id = true; break;
     case 'g': settings->source.debug = true; break;
     default: add_preprocessor_option(arena, &settings->source, (char)option); break;
     }
@@ -102,6 +111,8 @@ ws_options library_options(const Settings *settings)
     ws_options options = settings->options;
     options.specs = settings->specs.items;
     options.spec_count = settings->specs.count;
+    options.graphics.attributes = settings->attributes.items;
+    options.graphics.attribute_count = settings->attributes.count;
     return options;
 }
 
@@ -111,4 +122,20 @@ ws_shader compile_module(Arena *arena, ws_compiler *compiler, const char *path, 
     if (ws_compile(compiler, spirv.data, spirv.size, options, &shader) != WS_OK)
         fail(arena, "%s: %s", path, ws_error_message(compiler));
     return shader;
+}
+
+ws_shader compile_linked_module(Arena *arena, ws_compiler *compiler, const char *path, Bytes spirv, Bytes partner,
+                                const ws_options *options)
+{
+    ws_stage stage = compile_module(arena, compiler, path, spirv, options).stage;
+    if (stage == WS_STAGE_COMPUTE)
+        fail(arena, "%s: only a vertex or fragment shader can be linked", path);
+    ws_options partner_options = *options;
+    partner_options.entry = NULL;
+    ws_module modules[2] = {{spirv.data, spirv.size, options}, {partner.data, partner.size, &partner_options}};
+    ws_shader shaders[2];
+    bool is_second = stage == WS_STAGE_FRAGMENT;
+    if (ws_compile_linked(compiler, &modules[is_second], &modules[!is_second], &shaders[0], &shaders[1]) != WS_OK)
+        fail(arena, "%s, when linked: %s", path, ws_error_message(compiler));
+    return shaders[is_second];
 }

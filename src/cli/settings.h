@@ -1,14 +1,17 @@
 /* The options that say how to compile, which `compile`, `run` and `diff` share. */
 #pragma once
 
+#include "cli/graphics.h"
 #include "cli/source.h"
 #include "isa/target.h"
 
 typedef VECTOR(ws_spec) Specs;
 
 typedef struct Settings {
-    ws_options options; /* but for the specs */
+    ws_options options; /* but for the specs and attributes */
     Specs specs;
+    Attributes attributes;
+    const char *partner; /* the file of the other graphics stage, to link with; or NULL */
     SourceOptions source;
 } Settings;
 
@@ -23,6 +26,12 @@ enum {
     OPTION_MAX_SGPRS,
     OPTION_VALIDATE,
     OPTION_STAGE,
+    OPTION_ATTRIBUTE,
+    OPTION_COLOR,
+    OPTION_SAMPLES,
+    OPTION_ALPHA_TO_COVERAGE,
+    OPTION_MULTIVIEW,
+    OPTION_PRIMITIVE_ID,
     FIRST_COMMAND_OPTION,
 };
 
@@ -39,6 +48,13 @@ enum {
     {"max-sgprs", required_argument, NULL, OPTION_MAX_SGPRS}, \
     {"validate", no_argument, NULL, OPTION_VALIDATE},         \
     {"stage", required_argument, NULL, OPTION_STAGE}
+#define GRAPHICS_OPTIONS                                                \
+    {"attribute", required_argument, NULL, OPTION_ATTRIBUTE},           \
+    {"color", required_argument, NULL, OPTION_COLOR},                   \
+    {"samples", required_argument, NULL, OPTION_SAMPLES},               \
+    {"alpha-to-coverage", no_argument, NULL, OPTION_ALPHA_TO_COVERAGE}, \
+    {"multiview", no_argument, NULL, OPTION_MULTIVIEW},                 \
+    {"primitive-id", no_argument, NULL, OPTION_PRIMITIVE_ID}
 // clang-format on
 
 #define SETTINGS_HELP                                                                              \
@@ -73,3 +89,6 @@ ws_options library_options(const Settings *settings);
 
 /* ws_compile, which fails with the compiler's message. */
 ws_shader compile_module(Arena *arena, ws_compiler *compiler, const char *path, Bytes spirv, const ws_options *options);
+/* The same, together with the other graphics stage, whose own code is not kept. */
+ws_shader compile_linked_module(Arena *arena, ws_compiler *compiler, const char *path, Bytes spirv, Bytes partner,
+                                const ws_options *options);

@@ -34,7 +34,8 @@ static inline IrSpread ir_spread(const IrShader *shader, const IrNode *node)
         return node->op == IR_IF ? IR_FOLLOWS_OPERANDS : IR_ALWAYS_UNIFORM;
     switch (node->op) {
     case IR_INPUT:
-        return node->sub <= IR_LOCAL_ID_Z || node->sub == IR_LANE_ID ? IR_ALWAYS_DIVERGENT : IR_ALWAYS_UNIFORM;
+        return node->sub <= IR_LOCAL_ID_Z || node->sub == IR_LANE_ID || node->sub >= IR_PRIMITIVE ? IR_ALWAYS_DIVERGENT
+                                                                                                  : IR_ALWAYS_UNIFORM;
     case IR_BALLOT:
     case IR_READ_FIRST:
     case IR_READ_LANE: return IR_ALWAYS_UNIFORM;
@@ -45,6 +46,11 @@ static inline IrSpread ir_spread(const IrShader *shader, const IrNode *node)
     case IR_ATOMIC_BUFFER:
     case IR_ATOMIC_GLOBAL:
     case IR_ATOMIC_SHARED:
+    case IR_ATOMIC_IMAGE:
+    case IR_ATOMIC_ELEMENT:
+    case IR_FIRST_LANES:
+    case IR_COVERED:
+    case IR_PARAMETER:
     case IR_INVERSE_BALLOT:
     case IR_LANES_BELOW:
     case IR_SCAN_INCLUSIVE:

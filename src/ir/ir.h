@@ -11,6 +11,7 @@
  * undefs belong to no region, and may be used anywhere after their node. Lanes reconverge at each end. */
 #pragma once
 
+#include "ir/graphics.h"
 #include "support/arena.h"
 #include "support/bits.h"
 
@@ -25,7 +26,7 @@ typedef enum IrOp {
 } IrOp;
 
 /* Types are only sizes. From IR_B32 on they count dwords, up to IR_MAX_DWORDS. */
-typedef enum IrType { IR_VOID, IR_B1, IR_B16, IR_B32, IR_B64, IR_B96, IR_B128 } IrType;
+typedef enum IrType { IR_VOID, IR_B1, IR_B16, IR_B32, IR_B64, IR_B96, IR_B128, IR_B256 = IR_B128 + 4 } IrType;
 enum { IR_MAX_DWORDS = 16 };
 
 /* The limits of a program: its nodes, and the regions that are open at once. */
@@ -46,6 +47,7 @@ typedef enum IrFlag {
     IR_KEEP_NAN = 1 << 2,
     IR_KEEP_INF = 1 << 3,
     IR_KEEP_SIGNED_ZERO = 1 << 4,
+    IR_INVARIANT = 1 << 5, /* while a module is read: exact for now, as it may lead to an invariant output */
     IR_STRICT = IR_EXACT | IR_KEEP_NAN | IR_KEEP_INF | IR_KEEP_SIGNED_ZERO,
 
     /* Memory */
@@ -85,6 +87,34 @@ typedef enum IrInput {
     IR_LANE_ID,
     IR_ARGUMENT_POINTER, /* b64 */
     IR_CONSTANT_POINTER, /* b64: where IrShader.constants lie, 16-byte aligned */
+    /* Vertex. The words are the hardware's own: see docs/graphics.md */
+    IR_GROUP_COUNTS,
+    IR_WAVE_COUNTS,
+    IR_RING_OFFSET,
+    IR_PRIMITIVE, /* from here on, each lane has its own */
+    IR_PRIMITIVE_ID,
+    IR_VERTEX_ID,
+    IR_INSTANCE_ID,
+    /* Fragment */
+    IR_PERSPECTIVE_SAMPLE_I,
+    IR_PERSPECTIVE_SAMPLE_J,
+    IR_PERSPECTIVE_CENTRE_I,
+    IR_PERSPECTIVE_CENTRE_J,
+    IR_PERSPECTIVE_CENTROID_I,
+    IR_PERSPECTIVE_CENTROID_J,
+    IR_LINEAR_SAMPLE_I,
+    IR_LINEAR_SAMPLE_J,
+    IR_LINEAR_CENTRE_I,
+    IR_LINEAR_CENTRE_J,
+    IR_LINEAR_CENTROID_I,
+    IR_LINEAR_CENTROID_J,
+    IR_POSITION_X,
+    IR_POSITION_Y,
+    IR_POSITION_Z,
+    IR_POSITION_W,
+    IR_FACING,
+    IR_ANCILLARY,
+    IR_COVERAGE,
     IR_INPUT_COUNT
 } IrInput;
 
@@ -153,6 +183,8 @@ typedef struct IrShader {
     VECTOR(ws_argument) arguments;
     uint32_t argument_bytes;
     VECTOR(uint8_t) constants; /* read-only tables, placed in the code object */
+    uint32_t stage;            /* ws_stage. A vertex or fragment wave counts as a workgroup */
+    IrGraphics graphics;
 } IrShader;
 
 typedef struct IrProgram {
@@ -205,6 +237,11 @@ static inline IrOp ir_packed_op(IrOp op)
     case IR_FMAX: return IR_PK_FMAX;
     default: return IR_NOP;
     }
+}
+
+static inline bool ir_is_image_op(IrOp op)
+{
+    return op >= IR_LOAD_IMAGE && op <= IR_QUERY_LOD;
 }
 
 static inline IrType ir_type_of_dwords(unsigned dwords)

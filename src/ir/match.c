@@ -146,7 +146,7 @@ INLINE bool note_flags(const IrNode *node, IrOp op, IrMatch *m)
     if (ir_may_wrap(op))
         m->may_wrap |= ~node->flags & IR_NO_UNSIGNED_WRAP;
     else if (op >= IR_FADD && op <= IR_FDOT2)
-        m->float_flags |= node->flags & IR_STRICT;
+        m->float_flags |= node->flags & (IR_STRICT | IR_INVARIANT);
     return true;
 }
 

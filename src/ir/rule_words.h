@@ -173,11 +173,11 @@ enum { cc1 = 16, cc2 };
 /* What a float rule may ask to be free of, as in ALLOWS(INEXACT | NO_NANS). Even an identity is INEXACT if it skips
  * the flushing of a denormal. */
 #define ALLOWS(freedoms) (!(m->float_flags & (freedoms)))
-#define INEXACT IR_EXACT
+#define INEXACT (IR_EXACT | IR_INVARIANT)
 #define NO_NANS IR_KEEP_NAN
 #define NO_INFINITIES IR_KEEP_INF
 #define UNSIGNED_ZEROS IR_KEEP_SIGNED_ZERO
-#define ANYTHING IR_STRICT
+#define ANYTHING (IR_STRICT | IR_INVARIANT)
 #define KEEPS_DENORMALS(type) ir_keeps_denormals(&program->shader->float_mode, type)
 #define MAY_SKIP_FLUSH (KEEPS_DENORMALS(T) || ALLOWS(INEXACT))
 #define ONE_ROUNDING_MODE (program->shader->float_mode.toward_zero_32 == program->shader->float_mode.toward_zero_16_64)

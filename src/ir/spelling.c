@@ -4,6 +4,7 @@
 #define FIELD(Type, name, member) {name, offsetof(Type, member), sizeof((Type *)0)->member}
 
 const IrField ir_shader_fields[IR_SHADER_FIELDS] = {
+    FIELD(IrShader, "stage", stage),
     FIELD(IrShader, "wave", wave_size),
     FIELD(IrShader, "x", workgroup_size[0]),
     FIELD(IrShader, "y", workgroup_size[1]),
@@ -18,14 +19,55 @@ const IrField ir_shader_fields[IR_SHADER_FIELDS] = {
 };
 
 const IrField ir_argument_fields[IR_ARGUMENT_FIELDS] = {
-    FIELD(ws_argument, "kind", kind),       FIELD(ws_argument, "offset", offset),   FIELD(ws_argument, "size", size),
-    FIELD(ws_argument, "set", set),         FIELD(ws_argument, "binding", binding), FIELD(ws_argument, "count", count),
+    FIELD(ws_argument, "kind", kind),
+    FIELD(ws_argument, "offset", offset),
+    FIELD(ws_argument, "size", size),
+    FIELD(ws_argument, "set", set),
+    FIELD(ws_argument, "binding", binding),
+    FIELD(ws_argument, "count", count),
     FIELD(ws_argument, "written", written),
+    FIELD(ws_argument, "storage", storage),
+    FIELD(ws_argument, "image_type", image_type),
+    FIELD(ws_argument, "numeric", numeric),
 };
 
 static const char *const inputs[IR_INPUT_COUNT] = {
-    "local_id_x", "local_id_y", "local_id_z", "group_id_x",       "group_id_y",
-    "group_id_z", "wave_id",    "lane_id",    "argument_pointer", "constant_pointer",
+    "local_id_x",
+    "local_id_y",
+    "local_id_z",
+    "group_id_x",
+    "group_id_y",
+    "group_id_z",
+    "wave_id",
+    "lane_id",
+    "argument_pointer",
+    "constant_pointer",
+    "group_counts",
+    "wave_counts",
+    "ring_offset",
+    "primitive",
+    "primitive_id",
+    "vertex_id",
+    "instance_id",
+    "perspective_sample_i",
+    "perspective_sample_j",
+    "perspective_centre_i",
+    "perspective_centre_j",
+    "perspective_centroid_i",
+    "perspective_centroid_j",
+    "linear_sample_i",
+    "linear_sample_j",
+    "linear_centre_i",
+    "linear_centre_j",
+    "linear_centroid_i",
+    "linear_centroid_j",
+    "position_x",
+    "position_y",
+    "position_z",
+    "position_w",
+    "facing",
+    "ancillary",
+    "coverage",
 };
 static const char *const integer_conditions[] = {
     "false",  "ult", "eq",  "ule", "ugt", "ne",  "uge", "true",
@@ -46,6 +88,12 @@ static const char *const memory_flags[] = {"divergent", "read_only", "coherent",
 static const char *const region_flags[] = {"divergent", NULL, "prefer_flat", "prefer_branch"};
 static const char *const barrier_bits[] = {"control", "acquire", "release", "shared", "global", "workgroup", "device"};
 static const char *const dot_bits[] = {"a_signed", "b_signed", "saturate"};
+static const char *const image_bits[] = {"offset", "bias",    "compare",  "gradients",
+                                         "lod",    "min_lod", "lod_zero", "gather"};
+static const char *const export_bits[] = {"done", "packed", "paired"};
+static const char *const cube_parts[] = {"face", "s", "t", "major"};
+static const char *const planes[] = {NULL, "along_i", "along_j"};
+static const char *const format_bits[] = {"f1", "f2", "f4", "f8", "f16", "f32", "f64", "f128"};
 
 #define NAME(table, index) ((index) < COUNT_OF(table) ? (table)[index] : NULL)
 
@@ -69,6 +117,10 @@ const char *ir_sub_name(IrOp op, unsigned sub)
     case IR_INPUT: return NAME(inputs, sub);
     case IR_ICMP: return NAME(integer_conditions, sub);
     case IR_FCMP: return NAME(float_conditions, sub);
+    case IR_CUBE: return NAME(cube_parts, sub);
+    case IR_PARAMETER: return NAME(planes, sub);
+    case IR_ATOMIC_IMAGE:
+    case IR_ATOMIC_ELEMENT:
     case IR_ATOMIC_BUFFER:
     case IR_ATOMIC_GLOBAL:
     case IR_ATOMIC_SHARED: return NAME(atomics, sub);
@@ -88,7 +140,17 @@ const char *ir_flag_name(IrOp op, unsigned bit)
 
 const char *ir_sub_bit_name(IrOp op, unsigned bit)
 {
-    return op == IR_BARRIER ? NAME(barrier_bits, bit) : op == IR_IDOT4 ? NAME(dot_bits, bit) : NULL;
+    switch (op) {
+    case IR_BARRIER: return NAME(barrier_bits, bit);
+    case IR_IDOT4: return NAME(dot_bits, bit);
+    case IR_LOAD_IMAGE:
+    case IR_STORE_IMAGE:
+    case IR_SAMPLE:
+    case IR_SAMPLE_QUAD: return NAME(image_bits, bit);
+    case IR_LOAD_ELEMENT: return NAME(format_bits, bit);
+    case IR_EXPORT: return NAME(export_bits, bit);
+    default: return NULL;
+    }
 }
 
 bool ir_reads_float(const IrNode *node, unsigned operand)

@@ -111,6 +111,24 @@ static void check_atomic(const Validator *v, const IrNode *node)
     require(v, node->type == IR_VOID || ir_dwords(node->type) * parts == data, "it cannot have this type");
 }
 
+static void check_image(const Validator *v, const IrNode *node)
+{
+    IrType texels = node->op == IR_STORE_IMAGE ? type_of(v, node->arg[2]) : node->type;
+    unsigned channels = (unsigned)__builtin_popcount(ir_image_channels(node->imm));
+    require(v, ir_dwords(texels) == (node->sub & IR_IMAGE_GATHER ? 4 * channels : channels),
+            "its channels do not fit its type");
+}
+
+static void check_stage_op(const Validator *v, const IrNode *node)
+{
+    bool of_vertices = node->op == IR_INPUT ? node->sub <= IR_INSTANCE_ID : node->op <= IR_ALLOCATE;
+    uint32_t stage = v->program->shader->stage;
+    require(v, node->op == IR_EXPORT ? stage : stage == (of_vertices ? WS_STAGE_VERTEX : WS_STAGE_FRAGMENT),
+            "it belongs to another stage");
+    require(v, node->imm < IR_VARYINGS && (node->op != IR_PARAMETER || node->sub < IR_PLANE_COUNT),
+            "it is of no known kind");
+}
+
 static void check_reduction(const Validator *v, const IrNode *node)
 {
     uint32_t types = 0;
@@ -132,6 +150,8 @@ static void check_details(const Validator *v, const IrNode *node)
     IrType first = ir_op_info[node->op].operands % IR_OPERANDS_LIST ? type_of(v, node->arg[0]) : IR_VOID;
     if (node->op >= IR_LOAD_BUFFER && node->op <= IR_STORE_LOCAL)
         check_access(v, node);
+    if ((node->op >= IR_FIRST_LANES && node->op <= IR_EXPORT) || (node->op == IR_INPUT && node->sub >= IR_GROUP_COUNTS))
+        check_stage_op(v, node);
     switch (node->op) {
     case IR_INPUT:
         require(v, node->sub < IR_INPUT_COUNT, "it is of no known kind");
@@ -147,6 +167,14 @@ static void check_details(const Validator *v, const IrNode *node)
     case IR_FCMP: require(v, node->sub < 16, "it is of no known kind"); break;
     case IR_F2F: require(v, (first == IR_B32) != (node->type == IR_B32), "just one side must be b32"); break;
     case IR_FDOT2: require(v, node->type == type_of(v, node->arg[2]), "it cannot have this type"); break;
+    case IR_LOAD_IMAGE:
+    case IR_STORE_IMAGE:
+    case IR_SAMPLE:
+    case IR_SAMPLE_QUAD:
+    case IR_QUERY_LOD: check_image(v, node); break;
+    case IR_CUBE: require(v, node->sub <= IR_CUBE_MAJOR, "it is of no known kind"); break;
+    case IR_ATOMIC_IMAGE:
+    case IR_ATOMIC_ELEMENT: require(v, node->sub < IR_ATOMIC_FADD, "it is not on integers"); /* fall through */
     case IR_ATOMIC_BUFFER:
     case IR_ATOMIC_GLOBAL:
     case IR_ATOMIC_SHARED: check_atomic(v, node); break;

@@ -20,7 +20,7 @@
     ONE(vk, 1, shape "_sint", SINT, (bits) / 8 * (channels), channels, bits, false, __VA_ARGS__), \
     ONE(vk, 2, shape "_sfloat", SFLOAT, (bits) / 8 * (channels), channels, bits, false, __VA_ARGS__)
 
-static const Format formats[FORMAT_COUNT] = {
+static const TexelFormat formats[TEXEL_FORMAT_COUNT] = {
     ONE(4, 0, "r5g6b5_unorm_pack16", UNORM, 2, 3, 5, true, 133, 68),
     ONE(5, 0, "b5g6r5_unorm_pack16", UNORM, 2, 3, 5, false, 133, 68),
     FIXED_POINT(9, "r8", "", 1, 1, 8, false, 1, 1),
@@ -57,9 +57,9 @@ static const Format formats[FORMAT_COUNT] = {
 };
 // clang-format on
 
-const Format *format_find(ws_format format)
+const TexelFormat *format_find(ws_format format)
 {
-    return format < FORMAT_COUNT && formats[format].bytes ? &formats[format] : NULL;
+    return format < TEXEL_FORMAT_COUNT && formats[format].bytes ? &formats[format] : NULL;
 }
 
 ws_format format_of_channels(unsigned channels, unsigned bits, ChannelKind kind)

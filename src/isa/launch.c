@@ -17,17 +17,48 @@ LaunchSgprs launch_sgprs(const Target *target, unsigned wave_size, LaunchUses us
 {
     bool ids_in_sgprs = !target_has(target, FEATURE_GROUP_ID_IN_TTMP);
     bool sets_up_scratch = uses.scratch && !target_has(target, FEATURE_HARDWARE_SCRATCH);
-    LaunchSgprs sgprs = {0};
+    bool is_vertex = uses.stage == WS_STAGE_VERTEX;
+    LaunchSgprs sgprs = {.count = is_vertex ? VERTEX_FIRST_USER_SGPR : 0};
     sgprs.arguments = take(&sgprs.count, true, 2);
     sgprs.scratch_base = take(&sgprs.count, sets_up_scratch, 2);
     sgprs.preloaded = take(&sgprs.count, uses.preload_dwords, uses.preload_dwords);
     int system_count = uses.group_id[0] + uses.group_id[1] + uses.group_id[2] + uses.group_info;
-    if (wave_size == 32 && target_has(target, ERRATUM_USER_SGPR_INIT))
+    if (uses.stage == WS_STAGE_COMPUTE && wave_size == 32 && target_has(target, ERRATUM_USER_SGPR_INIT))
         sgprs.count = (uint8_t)MAX(sgprs.count, ERRATUM_MIN_SGPRS - system_count);
-    sgprs.user_count = sgprs.count;
+    sgprs.user_count = (uint8_t)(sgprs.count - sgprs.arguments);
+    sgprs.primitive_mask = take(&sgprs.count, uses.stage == WS_STAGE_FRAGMENT, 1);
     for (unsigned axis = 0; axis < 3; axis++)
         sgprs.group_id[axis] = take(&sgprs.count, ids_in_sgprs && uses.group_id[axis], 1);
     sgprs.group_info = take(&sgprs.count, ids_in_sgprs && uses.group_info, 1);
-    sgprs.scratch_offset = take(&sgprs.count, sets_up_scratch, 1);
+    sgprs.scratch_offset = is_vertex && sets_up_scratch ? VERTEX_MEMORY_OFFSET : take(&sgprs.count, sets_up_scratch, 1);
     return sgprs;
+}
+
+unsigned launch_vgprs(const Target *target, LaunchUses uses)
+{
+    if (uses.stage == WS_STAGE_FRAGMENT)
+        return launch_pixel_vgprs(uses.pixel_inputs);
+    if (uses.stage == WS_STAGE_COMPUTE)
+        return target_has(target, FEATURE_PACKED_LOCAL_ID) ? 1 : uses.last_local_axis + 1u;
+    VertexVgprs vgprs = launch_vertex_vgprs(target);
+    return (uses.instance_id ? vgprs.instance_id : vgprs.vertex_id) + 1u;
+}
+
+VertexVgprs launch_vertex_vgprs(const Target *target)
+{
+    return target_has(target, FEATURE_COMPACT_GEOMETRY) ? (VertexVgprs){1, 3, 4} : (VertexVgprs){2, 5, 8};
+}
+
+uint16_t launch_pixel_inputs(const Target *target, unsigned wanted)
+{
+    bool lacks_perspective = wanted >> PIXEL_W & 1 && !(wanted & low_bits(PIXEL_LINEAR_SAMPLE));
+    if (!lacks_perspective && wanted & low_bits(PIXEL_X))
+        return (uint16_t)wanted;
+    bool needs_pair = lacks_perspective || target_has(target, FEATURE_SLOW_LINE_STIPPLE);
+    return (uint16_t)(wanted | 1u << (needs_pair ? PIXEL_PERSPECTIVE_SAMPLE : PIXEL_LINE_STIPPLE));
+}
+
+unsigned launch_pixel_vgprs(unsigned inputs)
+{
+    return (unsigned)(__builtin_popcount(inputs) + __builtin_popcountll(inputs & low_bits(PIXEL_LINE_STIPPLE)));
 }

@@ -1,4 +1,4 @@
-/* The registers that a compute wave starts with. The back end reads them, and the kernel descriptor asks for them. */
+/* The registers that a wave starts with. The back end reads them, and the code object asks for them. */
 #pragma once
 
 #include "isa/isa.h"
@@ -11,6 +11,9 @@ typedef struct LaunchUses {
     bool wgp_mode;          /* the workgroup may spread over two CUs, whose caches are apart */
     uint8_t preload_dwords; /* of the kernel arguments, to be copied to user SGPRs */
     uint16_t preload_first;
+    ws_stage stage;
+    bool instance_id, primitive_id; /* vertex */
+    uint16_t pixel_inputs;          /* fragment: a bit for each PixelInput */
 } LaunchUses;
 
 /* The limits of those two. */
@@ -24,7 +27,50 @@ typedef struct LaunchSgprs {
     Reg preloaded;
     Reg group_id[3];
     Reg group_info;
+    Reg primitive_mask; /* fragment */
     uint8_t user_count, count;
 } LaunchSgprs;
 
 LaunchSgprs launch_sgprs(const Target *target, unsigned wave_size, LaunchUses uses);
+
+/* How many VGPRs the hardware fills. */
+unsigned launch_vgprs(const Target *target, LaunchUses uses);
+
+/* ---- Vertex waves. Their system SGPRs come first ---- */
+
+enum {
+    VERTEX_GROUP_COUNTS = 2,
+    VERTEX_WAVE_COUNTS = 3,
+    VERTEX_MEMORY_OFFSET = 5, /* into the attribute ring, or where there is none, into scratch memory */
+    VERTEX_FIRST_USER_SGPR = 8,
+};
+
+/* The primitive itself is in v0. */
+typedef struct VertexVgprs {
+    uint8_t primitive_id, vertex_id, instance_id;
+} VertexVgprs;
+
+VertexVgprs launch_vertex_vgprs(const Target *target);
+
+/* ---- Fragment waves. The inputs that are enabled fill the VGPRs in this order ---- */
+
+typedef enum PixelInput {
+    PIXEL_PERSPECTIVE_SAMPLE,
+    PIXEL_PERSPECTIVE_CENTRE,
+    PIXEL_PERSPECTIVE_CENTROID,
+    PIXEL_LINEAR_SAMPLE = 4,
+    PIXEL_LINEAR_CENTRE,
+    PIXEL_LINEAR_CENTROID,
+    PIXEL_LINE_STIPPLE,
+    PIXEL_X,
+    PIXEL_Y,
+    PIXEL_Z,
+    PIXEL_W,
+    PIXEL_FACING,
+    PIXEL_ANCILLARY,
+    PIXEL_COVERAGE,
+} PixelInput;
+
+/* Adds to a set of inputs those that the hardware cannot do without. */
+uint16_t launch_pixel_inputs(const Target *target, unsigned wanted);
+unsigned launch_pixel_vgprs(unsigned inputs);

@@ -8,10 +8,11 @@
 #define BUG(erratum) (UINT64_C(1) << ERRATUM_##erratum)
 
 #define BEFORE_RDNA4 (HAS(CONSTANT_SOFFSET) | HAS(IEEE_MODE_BITS) | HAS(ORDERED_LOAD_WRITES))
+#define GRAPHICS_SINCE_RDNA3 (HAS(PAIRED_DUAL_SOURCE) | HAS(DEPTH_EXPORT_ALPHA) | HAS(IMPLICIT_ALLOCATION))
 #define SINCE_RDNA3                                                                                            \
     (HAS(TRUE16) | HAS(VOP3_DPP) | HAS(DUAL_ISSUE) | HAS(DELAY_ALU) | HAS(WMMA) | HAS(PACKED_LOCAL_ID) |       \
      HAS(HARDWARE_SCRATCH) | HAS(PARAM_LOAD) | HAS(ATTRIBUTE_RING) | HAS(PARTIAL_NSA) | HAS(LAUNCH_PREFETCH) | \
-     HAS(EARLY_VGPR_RELEASE) | HAS(STORE_CLAUSES) | BUG(SWIZZLE_NEEDS_INDEX))
+     HAS(EARLY_VGPR_RELEASE) | HAS(STORE_CLAUSES) | BUG(SWIZZLE_NEEDS_INDEX) | GRAPHICS_SINCE_RDNA3)
 #define SINCE_RDNA35 (HAS(SCALAR_FLOAT) | HAS(DPP_SCALAR_SRC1))
 #define GFX11_FEATURES (SINCE_RDNA3 | BEFORE_RDNA4 | BUG(SCRATCH_SVS_CARRY) | BUG(ATTRIBUTE_RING_WAIT))
 
@@ -26,7 +27,7 @@
 #define LARGE_FILE .vgpr_file = 1536, .vgpr_granule = 24
 
 #define RDNA2                                                                                                  \
-    .family = "RDNA2", .generation = GFX10, .features = HAS(SDWA) | BEFORE_RDNA4,                              \
+    .family = "RDNA2", .generation = GFX10, .features = HAS(SDWA) | HAS(COMPRESSED_EXPORTS) | BEFORE_RDNA4,    \
     .hazards = HAZARD_ATOMIC_DENORM_MODE | HAZARD_EXEC_WRITE_NSA,                                              \
     .max_clause = 63, .image_address_slots = 13, .sample_address_slots = 13,                                   \
     .scratch_granule = 1024, .raw_buffer_word3 = 0x31016fac,                                                   \
@@ -51,6 +52,7 @@
     .family = "RDNA4", .generation = GFX12,                                                                    \
     .features = SINCE_RDNA3 | SINCE_RDNA35 | HAS(COMPACT_MATRICES) | HAS(GROUP_ID_IN_TTMP) |                   \
                 HAS(DUAL_FREE_MOVES) |                                                                         \
+                HAS(COMPACT_GEOMETRY) | HAS(SLOW_LINE_STIPPLE) |                                               \
                 HAS(WAVE64_BPERMUTE) | HAS(SPLIT_COUNTERS) | HAS(SPLIT_BARRIER) | HAS(CACHE_SCOPES),           \
     .hazards = HAZARDS_SINCE_RDNA3 | HAZARD_SGPR_READ | HAZARD_GETPC_ZERO_EXTENDS,                             \
     .max_clause = 32, .image_address_slots = 5, .sample_address_slots = 4,                                     \

@@ -26,6 +26,12 @@ typedef enum Feature {
     FEATURE_WAVE64_BPERMUTE,     /* ds_bpermute spans all 64 lanes */
     FEATURE_PARAM_LOAD,          /* interpolation starts with lds_param_load */
     FEATURE_ATTRIBUTE_RING,      /* vertex parameters are stored to memory, not exported */
+    FEATURE_COMPRESSED_EXPORTS,  /* exports have the compressed and valid-mask bits, and a null target */
+    FEATURE_PAIRED_DUAL_SOURCE,  /* two lanes export both colours of one pixel */
+    FEATURE_DEPTH_EXPORT_ALPHA,  /* with a depth export, alpha-to-coverage takes its alpha from that */
+    FEATURE_IMPLICIT_ALLOCATION, /* a group of vertex waves need not ask for export space */
+    FEATURE_COMPACT_GEOMETRY,    /* a vertex wave's primitive takes two launch VGPRs and not five */
+    FEATURE_SLOW_LINE_STIPPLE,   /* that pixel input slows the launch down */
     FEATURE_SPLIT_COUNTERS,      /* a wait instruction for each kind of memory operation */
     FEATURE_SPLIT_BARRIER,       /* s_barrier_signal and s_barrier_wait */
     FEATURE_CACHE_SCOPES,        /* accesses name a scope, in place of glc, slc and dlc */

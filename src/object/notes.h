@@ -16,7 +16,7 @@ typedef struct StoredArgument {
 } StoredArgument;
 
 /* The graphics note is the ws_stage in a word, and then the ws_graphics. */
-_Static_assert(sizeof(ws_graphics) == 400, "it is stored as it is: a change needs a new note type");
+_Static_assert(sizeof(ws_graphics) == 404, "it is stored as it is: a change needs a new note type");
 
 /* No less than metadata_write needs. */
 size_t metadata_size_bound(const ObjectInput *input);

@@ -58,6 +58,9 @@ typedef struct ObjectInput {
 /* Where constant data of this size will lie, counted from the first instruction. */
 int32_t object_constants_offset(uint32_t constant_bytes);
 
+/* The bits of RSRC1 that every stage has. */
+uint32_t object_shared_rsrc1(const ObjectInput *input);
+
 /* Returns the file, in the arena. */
 const void *object_write(Arena *arena, const ObjectInput *input, size_t *size);
 

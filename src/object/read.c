@@ -155,6 +155,7 @@ static void read_graphics_note(Reader *reader, uint64_t offset, uint32_t size)
         refuse(reader, "its graphics note is out of range");
     settle_bool(&graphics->per_sample);
     settle_bool(&graphics->dual_source);
+    settle_bool(&graphics->uses_attribute_ring);
     for (unsigned i = 0; i < WS_MAX_PARAMETERS; i++)
         settle_bool(&graphics->parameters[i].flat);
     reader->stage = (ws_stage)stage;

@@ -93,13 +93,19 @@ static void write_section(Writer *writer, Section section, const void *bytes, si
 
 /* ---- The kernel descriptor ---- */
 
-static uint32_t program_rsrc1(const ObjectInput *input)
+uint32_t object_shared_rsrc1(const ObjectInput *input)
 {
-    enum { FLOAT_MODE_SHIFT = 12, DX10_CLAMP = 1 << 21, WGP_MODE = 1 << 29, MEMORY_ORDERED = 1 << 30 };
+    enum { FLOAT_MODE_SHIFT = 12, DX10_CLAMP = 1 << 21 };
     const ws_shader *shader = input->shader;
     uint32_t vgpr_blocks = (MAX(shader->statistics.vgprs, 1) - 1) / (shader->wave_size == 32 ? 8 : 4);
-    return vgpr_blocks | (uint32_t)input->float_mode << FLOAT_MODE_SHIFT | MEMORY_ORDERED |
-           (target_has(input->target, FEATURE_IEEE_MODE_BITS) ? DX10_CLAMP : 0) | (input->uses.wgp_mode ? WGP_MODE : 0);
+    return vgpr_blocks | (uint32_t)input->float_mode << FLOAT_MODE_SHIFT |
+           (target_has(input->target, FEATURE_IEEE_MODE_BITS) ? DX10_CLAMP : 0);
+}
+
+static uint32_t program_rsrc1(const ObjectInput *input)
+{
+    enum { WGP_MODE = 1 << 29, MEMORY_ORDERED = 1 << 30 };
+    return object_shared_rsrc1(input) | MEMORY_ORDERED | (input->uses.wgp_mode ? WGP_MODE : 0);
 }
 
 /* The command processor adds the LDS size. */

@@ -31,6 +31,13 @@ static inline bool is_access(const IrNode *node)
     return node->op >= IR_LOAD_BUFFER && node->op <= IR_ATOMIC_SHARED;
 }
 
+/* Of memory that buffers may alias, and that may change. */
+static inline bool is_texel_access(const IrNode *node)
+{
+    return node->op >= IR_LOAD_IMAGE && node->op <= IR_ATOMIC_ELEMENT && node->op != IR_CUBE &&
+           !(node->flags & IR_READ_ONLY);
+}
+
 static inline bool is_local_access(const IrNode *node)
 {
     return node->op == IR_LOAD_LOCAL || node->op == IR_STORE_LOCAL;

@@ -180,8 +180,9 @@ void opt_remove_dead(Opt *opt)
         if (d.live[d.stand_ins.items[i]])
             VECTOR_PUSH(program->arena, opt->unsettled, renamed[d.stand_ins.items[i]]);
 
-    if (opt->has[IR_ATOMIC_BUFFER] || opt->has[IR_ATOMIC_GLOBAL] || opt->has[IR_ATOMIC_SHARED])
+    if (opt->has[IR_ATOMIC_BUFFER] || opt->has[IR_ATOMIC_GLOBAL] || opt->has[IR_ATOMIC_SHARED] ||
+        opt->has[IR_ATOMIC_IMAGE] || opt->has[IR_ATOMIC_ELEMENT])
         for (IrValue at = 1; at < count; at++)
-            if (is_atomic(&program->nodes[at]) && !opt->uses[at])
+            if (ir_has_trait(&program->nodes[at], IR_TRAIT_WRITES) && !opt->uses[at])
                 program->nodes[at].type = IR_VOID;
 }

@@ -161,6 +161,8 @@ void opt_merge_accesses(Opt *opt)
             gather(&g, at);
         } else if (is_marker(node) || node->op == IR_BARRIER) {
             memset(g.stretches, 0, sizeof g.stretches);
+        } else if (is_texel_access(node)) {
+            g.stretches[KIND_DEVICE] = (Stretch){0};
         }
     }
     for (uint32_t i = 1; i < m->families.count; i++)

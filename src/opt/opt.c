@@ -19,6 +19,7 @@ typedef enum PassId {
     MEMORY,
     HALVES,
     BITS,
+    CHANNELS,
     OFFSETS,
     KEEP,
     LEGALIZE,
@@ -48,6 +49,7 @@ static const Pass passes[PASS_COUNT] = {
     [MEMORY] = {"memory", true, opt_merge_accesses, NULL},
     [HALVES] = {"halves", true, opt_pair_halves, NULL},
     [BITS] = {"bits", true, opt_narrow_bits, NULL},
+    [CHANNELS] = {"channels", true, opt_trim_channels, NULL},
     [OFFSETS] = {"opt_offsets", true, opt_fold_offsets, NULL},
     [KEEP] = {"keep", false, opt_keep_across_exits, NULL},
     [LEGALIZE] = {"legalize", false, opt_legalize_accesses, NULL},
@@ -130,6 +132,7 @@ IrProgram opt_run(IrProgram program, const OptOptions *options)
     edit(&opt, HALVES);
     edit(&opt, BITS);
 
+    edit(&opt, CHANNELS);
     edit(&opt, UNIFORMITY);
     edit(&opt, OFFSETS);
     edit(&opt, ARGUMENTS);

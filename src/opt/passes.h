@@ -119,6 +119,7 @@ void opt_merge_accesses(Opt *opt);
 void opt_chain_sums(Opt *opt);
 void opt_pair_halves(Opt *opt);
 void opt_narrow_bits(Opt *opt);
+void opt_trim_channels(Opt *opt);
 void opt_fold_offsets(Opt *opt);
 void opt_merge_arguments(Opt *opt);
 void opt_sink(Opt *opt);

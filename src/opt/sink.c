@@ -44,8 +44,15 @@ static uint32_t size_of(const IrNode *node)
            (is_divergent(node) || (is_load(node) && !(node->flags & IR_SCALAR)) ? VECTOR_COST : SCALAR_COST);
 }
 
+static bool reads_parameter(const IrNode *node)
+{
+    return node->op == IR_INTERPOLATE || node->op == IR_PARAMETER;
+}
+
 static bool can_move(const IrNode *node)
 {
+    if (reads_parameter(node))
+        return true;
     if (is_load(node))
         return !(node->flags & IR_VOLATILE);
     return ir_has_trait(node, IR_TRAIT_PURE) && node->op != IR_ARGUMENT;
@@ -102,6 +109,16 @@ static void note_phi_uses(Sinker *s, IrValue marker)
             note_use(s, phi_operands(s->program, phi)[i], s->regions->edges[s->nodes[phi].arg[0] + i], false);
 }
 
+/* Nothing comes between the exports of a run. */
+static void note_export_uses(Sinker *s, IrValue at)
+{
+    IrValue first = at;
+    while (s->nodes[first - 1].op == IR_EXPORT)
+        first--;
+    for (unsigned i = 0; i < 2; i++)
+        note_use(s, s->nodes[at].arg[i], first, first == at);
+}
+
 /* The last position that comes before all uses, lies in the value's region, and is in no other loop. */
 static IrValue latest_position(const Sinker *s, IrValue at)
 {
@@ -115,6 +132,26 @@ static IrValue latest_position(const Sinker *s, IrValue at)
         if (v->last_use > s->nodes[region].imm || s->nodes[region].op == IR_LOOP)
             position = opener;
         region = parent[opener];
+    }
+    return position;
+}
+
+/* The last position up to this one that every lane reaches, if any does. */
+static IrValue before_divergence(const Sinker *s, IrValue position)
+{
+    for (IrValue region = s->regions->parent[position]; region;) {
+        IrValue opener = opener_of(s->program, s->regions, region);
+        if (s->nodes[opener].op == IR_IF && is_divergent(&s->nodes[opener]))
+            position = opener;
+        for (IrValue exit = s->nodes[opener].op == IR_BLOCK ? s->regions->breaks[opener] : IR_NONE; exit;
+             exit = s->regions->breaks[exit]) {
+            IrValue holder = exit;
+            while (s->regions->parent[holder] != opener)
+                holder = opener_of(s->program, s->regions, s->regions->parent[holder]);
+            if (is_divergent(&s->nodes[exit]))
+                position = MIN(position, holder);
+        }
+        region = s->regions->parent[opener];
     }
     return position;
 }
@@ -158,6 +195,8 @@ static void place(Sinker *s, IrValue at)
     IrValue position = latest_position(s, at);
     if (is_load(node) && !(node->flags & IR_SCALAR))
         position = MIN(position, s->fences[fence_of(node)]);
+    if (reads_parameter(node))
+        position = before_divergence(s, position);
     if (position == at || !is_worth_sinking(s, at, position))
         return;
     v->position = position;
@@ -186,6 +225,11 @@ static void place_all(Sinker *s)
                 note_phi_uses(s, s->nodes[node->imm].op == IR_LOOP ? node->imm : at);
         } else if (is_access(node) && !can_move(node)) {
             s->fences[fence_of(node)] = at;
+        } else if (is_texel_access(node) && ir_has_trait(node, IR_TRAIT_WRITES)) {
+            s->fences[FENCE_DEVICE] = at;
+        } else if (node->op == IR_EXPORT) {
+            note_export_uses(s, at);
+            continue;
         } else if (can_move(node) && !v->last_use) {
             v->position = IR_NONE;
             continue;

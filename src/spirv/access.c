@@ -2,8 +2,8 @@
  *
  * A walk over the type lists its scalars. Neighbours gather into runs of up to 16 bytes, and each run is cut into the
  * widest accesses that its alignment permits. */
-#include "spirv/arithmetic.h"
-#include "spirv/memory.h"
+#include "spirv/image.h"
+#include "spirv/stage.h"
 
 enum { RUN_BYTES = 16 };
 
@@ -57,6 +57,8 @@ IrNode spv_memory_node(Reader *r, const Pointer *pointer, Access access, IrOp bu
         SHARED = IR_LOAD_SHARED - IR_LOAD_BUFFER,
         LOCAL = IR_LOAD_LOCAL - IR_LOAD_BUFFER
     };
+    if (pointer->space == SPACE_TEXEL)
+        return spv_texel_node(r, pointer, buffer_op, access.flags);
     IrNode node = {.op = buffer_op, .arg = {pointer->base, pointer->offset}, .imm = pointer->constant};
     node.flags = access_flags(r, pointer, access, buffer_op == IR_LOAD_BUFFER);
     switch (pointer->space) {
@@ -157,7 +159,7 @@ static void store_scalars(Transfer *t, IrNode node, const Scalar *scalars, uint3
         pieces[piece_count] = scalars[i++].shape.kind == TYPE_BOOL ? ir_count_if(&t->r->b, part) : part;
     }
     node.arg[2] = piece_count == 1 ? pieces[0] : ir_vec(&t->r->b, pieces, piece_count);
-    ir_emit(&t->r->b, node);
+    spv_emit_write(t->r, node);
 }
 
 /* ---- Runs ---- */
@@ -237,6 +239,9 @@ static void add_value(Transfer *t, const Type *type, MatrixLayout matrix, uint32
     } else if (type->kind == TYPE_POINTER) {
         for (uint32_t i = 0, bytes = type->alignment; i < type->parts; i++)
             add_scalar(t, (Scalar){part + i, bytes, false, spv_shape(TYPE_INT, 8 * bytes, 1)}, start + i * bytes);
+    } else if (spv_is_handle(type)) {
+        spv_fail(r, WS_ERROR_UNSUPPORTED,
+                 "images and samplers in memory, or in indexed local arrays, are not supported");
     } else if (type->kind == TYPE_MATRIX && layout == LAYOUT_EXPLICIT && matrix.row_major) {
         add_row_major(t, type, matrix.stride, start, part);
     } else if (type->element && type->parts) {
@@ -258,7 +263,7 @@ static void transfer_dword(Reader *r, const Pointer *pointer, IrNode node, IrVal
     node.sub = ir_access(IR_DWORDS, MAX(spv_common_alignment(pointer->alignment, pointer->constant), 4));
     if (stores) {
         node.arg[2] = *part;
-        ir_emit(&r->b, node);
+        spv_emit_write(r, node);
     } else {
         node.type = IR_B32;
         *part = needs_no_load(&node) ? known_dword(r, pointer, node.imm) : ir_emit(&r->b, node);
@@ -293,6 +298,8 @@ void spv_load_parts(Reader *r, const Pointer *pointer, Access access, IrValue *p
         spv_get_variables(r, variable->first, variable->type, pointer->constant, pointer->type->parts, parts);
         break;
     case SPACE_BUILT_IN: spv_load_built_in(r, pointer, parts); break;
+    case SPACE_HANDLES: spv_load_handles(r, pointer, parts); break;
+    case SPACE_TEXEL: *parts = spv_move_texel(r, pointer, access, IR_NONE); break;
     case SPACE_NOWHERE: spv_undefined_parts(r, pointer->type, parts); break;
     default: transfer(r, pointer, access, parts, false);
     }
@@ -306,6 +313,8 @@ void spv_store_parts(Reader *r, const Pointer *pointer, Access access, const IrV
         spv_set_variables(r, variable->first, variable->type, pointer->constant, pointer->type->parts, parts);
         break;
     case SPACE_NOWHERE: break;
+    case SPACE_TEXEL: spv_move_texel(r, pointer, access, *parts); break;
+    case SPACE_HANDLES:
     case SPACE_TABLE:
     case SPACE_BUILT_IN:
     case SPACE_PUSH_CONSTANTS: spv_invalid(r, "it writes to read-only variable %%%u", variable->id);

@@ -1,6 +1,5 @@
 /* Atomic instructions: the operation, between the barriers that its semantics ask for. */
-#include "spirv/arithmetic.h"
-#include "spirv/memory.h"
+#include "spirv/stage.h"
 
 typedef struct Atomic {
     const Pointer *pointer;
@@ -17,8 +16,8 @@ static Atomic read_atomic(Reader *r, const uint32_t *operands)
     atomic.semantics = (uint32_t)spv_constant_integer(r, operands[2]);
     atomic.access.flags = IR_VOLATILE | spv_scope_flags(r, atomic.scope_id);
     Space space = atomic.pointer->space;
-    if (space != SPACE_BUFFER && space != SPACE_SHARED && space != SPACE_PHYSICAL)
-        spv_wrong_id(r, operands[0], "a pointer to a buffer or to workgroup memory");
+    if (space != SPACE_BUFFER && space != SPACE_SHARED && space != SPACE_PHYSICAL && space != SPACE_TEXEL)
+        spv_wrong_id(r, operands[0], "a pointer to a buffer, a texel or workgroup memory");
     if (atomic.shape.count != 1 || atomic.shape.bits < 32)
         spv_fail(r, WS_ERROR_UNSUPPORTED, "only atomics on 32- and 64-bit scalars are supported");
     if (atomic.pointer->constant % 4)
@@ -53,7 +52,7 @@ static IrValue emit_atomic(Reader *r, const Atomic *atomic, IrAtomic operation, 
     node.type = atomic->shape.ir;
     node.sub = operation;
     node.arg[2] = data;
-    return ir_emit(&r->b, node);
+    return spv_emit_write(r, node);
 }
 
 static IrValue emit_compare_swap(Reader *r, const Atomic *atomic, IrValue value, IrValue comparand)
@@ -94,7 +93,8 @@ static IrValue update_by_swapping(Reader *r, const Atomic *atomic, IrOp op, IrVa
     ir_begin_loop(b, &seen, 1, IR_PREFER_BRANCH);
     IrValue expected = ir_get(b, seen);
     IrValue found = emit_compare_swap(r, atomic, ir_op2(b, op, expected, operand), expected);
-    ir_begin_if(b, ir_compare(b, IR_ICMP, IR_EQ, found, expected), 0);
+    IrValue is_helper = spv_is_helper(r); /* its swap never happens */
+    ir_begin_if(b, ir_op2(b, IR_OR, is_helper, ir_compare(b, IR_ICMP, IR_EQ, found, expected)), 0);
     ir_break(b, done);
     ir_end(b);
     ir_set(b, seen, found);
@@ -114,8 +114,9 @@ void spv_atomic_float(Reader *r, Instruction in)
                                                  : IR_ATOMIC_FMAX;
     r->b.float_flags |= IR_EXACT | IR_KEEP_NAN | IR_KEEP_INF;
     end_atomic(r, in, &atomic,
-               atomic.shape.bits == 32 ? emit_atomic(r, &atomic, operation, operand)
-                                       : update_by_swapping(r, &atomic, in.variant, operand));
+               atomic.shape.bits == 32 && atomic.pointer->space != SPACE_TEXEL
+                   ? emit_atomic(r, &atomic, operation, operand)
+                   : update_by_swapping(r, &atomic, in.variant, operand));
 }
 
 void spv_atomic_load(Reader *r, Instruction in)

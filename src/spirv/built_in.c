@@ -1,6 +1,6 @@
-/* The built-in inputs of compute shaders. Each is computed where it is loaded, and only the components asked for. */
-#include "spirv/arithmetic.h"
-#include "spirv/memory.h"
+/* The built-in inputs of compute shaders and of subgroups. Each is computed where it is loaded, and only the components
+ * asked for. */
+#include "spirv/stage.h"
 
 static uint32_t invocations(const Reader *r)
 {
@@ -78,6 +78,16 @@ static IrValue component(Reader *r, SpvBuiltIn built_in, unsigned index)
     }
 }
 
+bool spv_is_computed_built_in(Reader *r, const Variable *variable)
+{
+    const Decoration *decoration = spv_decoration(r, variable->id, SpvDecorationBuiltIn);
+    uint32_t built_in = decoration ? spv_decoration_operand(r, decoration) : SpvBuiltInMax;
+    return built_in == SpvBuiltInSubgroupSize || built_in == SpvBuiltInSubgroupLocalInvocationId ||
+           built_in == SpvBuiltInDeviceIndex ||
+           (built_in >= SpvBuiltInSubgroupEqMask && built_in <= SpvBuiltInSubgroupLtMask) ||
+           built_in == SpvBuiltInHelperInvocation;
+}
+
 void spv_load_built_in(Reader *r, const Pointer *pointer, IrValue *parts)
 {
     const Variable *variable = pointer->variable;
@@ -85,6 +95,11 @@ void spv_load_built_in(Reader *r, const Pointer *pointer, IrValue *parts)
     if (!decoration)
         spv_invalid(r, "input %%%u is not a built-in", variable->id);
     SpvBuiltIn built_in = spv_decoration_operand(r, decoration);
+    if (built_in == SpvBuiltInHelperInvocation && variable->type->kind == TYPE_BOOL) {
+        spv_expect_fragment(r);
+        parts[0] = spv_is_helper(r);
+        return;
+    }
     unsigned count = component_count(r, built_in);
     if (!spv_same_shape(variable->type->shape, spv_shape(TYPE_INT, 32, count)))
         spv_wrong_shape(r, variable->id, spv_shape(TYPE_INT, 32, count));

@@ -25,6 +25,7 @@ const IrValue *spv_inline(Reader *r, const Function *function)
     Frame frame = {.function = function, .stamp = ++r->stamp, .result_type = spv_type(r, function->definition[1])};
     frame.result = spv_new_variables(r, frame.result_type);
     IrVariable first_own = mark_variables(r);
+    frame.top_depth = !caller || caller->top_depth == r->depth ? r->depth + 1 : 0;
     r->frame = &frame;
 
     Block *first = spv_block(r, spv_block_id(&r->blocks.items[function->first_block]));
@@ -33,7 +34,7 @@ const IrValue *spv_inline(Reader *r, const Function *function)
     spv_read_blocks(r, first, NULL);
 
     /* Nothing reads the callee's variables again, so its returns need no phis for them. */
-    if (!caller)
+    if (!caller && !r->stage)
         first_own = 0; /* Private variables end with the entry point */
     uint32_t own_count = mark_variables(r) - first_own;
     spv_spend(r, own_count);

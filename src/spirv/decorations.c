@@ -10,6 +10,8 @@ static void add(Reader *r, uint32_t id, Decoration decoration)
 
     if (decoration.words[0] == SpvDecorationNonUniform)
         r->has_non_uniform = true;
+    if (decoration.words[0] == SpvDecorationInvariant)
+        r->has_invariant = true;
     if (decoration.words[0] == SpvDecorationBuiltIn &&
         spv_decoration_operand(r, &decoration) == SpvBuiltInWorkgroupSize)
         r->workgroup_size_constant = id;

@@ -22,6 +22,8 @@
 #define SpvCapabilityDotProductFloat16AccFloat32VALVE 6912
 #define SpvCapabilityDotProductFloat16AccFloat16VALVE 6913
 
+#define SpvExecutionModeQuadDerivativesKHR 5088
+#define SpvExecutionModeRequireFullQuadsKHR 5089
 #define SpvExecutionModeMaximallyReconvergesKHR 6023
 #define SpvExecutionModeFPFastMathDefault 6028
 

@@ -35,6 +35,51 @@ static const uint16_t capabilities[] = {
     SpvCapabilityStorageBufferArrayDynamicIndexing,
     SpvCapabilityUniformBufferArrayNonUniformIndexing,
     SpvCapabilityStorageBufferArrayNonUniformIndexing,
+    /* Images */
+    SpvCapabilitySampled1D,
+    SpvCapabilityImage1D,
+    SpvCapabilitySampledBuffer,
+    SpvCapabilityImageBuffer,
+    SpvCapabilitySampledCubeArray,
+    SpvCapabilityImageCubeArray,
+    SpvCapabilityImageMSArray,
+    SpvCapabilityStorageImageMultisample,
+    SpvCapabilityInputAttachment,
+    SpvCapabilityImageQuery,
+    SpvCapabilityImageGatherExtended,
+    SpvCapabilityMinLod,
+    SpvCapabilityStorageImageExtendedFormats,
+    SpvCapabilityStorageImageReadWithoutFormat,
+    SpvCapabilityStorageImageWriteWithoutFormat,
+    SpvCapabilityImageReadWriteLodAMD,
+    SpvCapabilityInt64ImageEXT,
+    SpvCapabilitySampledImageArrayDynamicIndexing,
+    SpvCapabilitySampledImageArrayNonUniformIndexing,
+    SpvCapabilityStorageImageArrayDynamicIndexing,
+    SpvCapabilityStorageImageArrayNonUniformIndexing,
+    SpvCapabilityInputAttachmentArrayDynamicIndexing,
+    SpvCapabilityInputAttachmentArrayNonUniformIndexing,
+    SpvCapabilityUniformTexelBufferArrayDynamicIndexing,
+    SpvCapabilityUniformTexelBufferArrayNonUniformIndexing,
+    SpvCapabilityStorageTexelBufferArrayDynamicIndexing,
+    SpvCapabilityStorageTexelBufferArrayNonUniformIndexing,
+    /* Vertex and fragment stages. The first two also stand for built-ins that a fragment shader reads */
+    SpvCapabilityGeometry,
+    SpvCapabilityTessellation,
+    SpvCapabilityClipDistance,
+    SpvCapabilityCullDistance,
+    SpvCapabilityDrawParameters,
+    SpvCapabilityMultiView,
+    SpvCapabilityMultiViewport,
+    SpvCapabilityShaderLayer,
+    SpvCapabilityShaderViewportIndex,
+    SpvCapabilityShaderViewportIndexLayerEXT,
+    SpvCapabilitySampleRateShading,
+    SpvCapabilityInterpolationFunction,
+    SpvCapabilityDerivativeControl,
+    SpvCapabilityDemoteToHelperInvocation,
+    SpvCapabilityStencilExportEXT,
+    SpvCapabilitySampleMaskPostDepthCoverage,
     /* Atomics */
     SpvCapabilityInt64Atomics,
     SpvCapabilityAtomicFloat32AddEXT,
@@ -74,11 +119,16 @@ static const uint16_t capabilities[] = {
 static const char *const extensions[] = {
     "SPV_AMD_gpu_shader_half_float",
     "SPV_AMD_gpu_shader_int16",
+    "SPV_AMD_shader_image_load_store_lod",
+    "SPV_EXT_demote_to_helper_invocation",
     "SPV_EXT_descriptor_indexing",
     "SPV_EXT_physical_storage_buffer",
     "SPV_EXT_replicated_composites",
     "SPV_EXT_shader_atomic_float_add",
     "SPV_EXT_shader_atomic_float_min_max",
+    "SPV_EXT_shader_image_int64",
+    "SPV_EXT_shader_stencil_export",
+    "SPV_EXT_shader_viewport_index_layer",
     "SPV_GOOGLE_decorate_string",
     "SPV_GOOGLE_hlsl_functionality1",
     "SPV_GOOGLE_user_type",
@@ -92,12 +142,15 @@ static const char *const extensions[] = {
     "SPV_KHR_fma",
     "SPV_KHR_integer_dot_product",
     "SPV_KHR_maximal_reconvergence",
+    "SPV_KHR_multiview",
     "SPV_KHR_no_integer_wrap_decoration",
     "SPV_KHR_non_semantic_info",
     "SPV_KHR_physical_storage_buffer",
+    "SPV_KHR_post_depth_coverage",
     "SPV_KHR_quad_control",
     "SPV_KHR_relaxed_extended_instruction",
     "SPV_KHR_shader_ballot",
+    "SPV_KHR_shader_draw_parameters",
     "SPV_KHR_storage_buffer_storage_class",
     "SPV_KHR_subgroup_rotate",
     "SPV_KHR_subgroup_uniform_control_flow",
@@ -109,8 +162,19 @@ static const char *const extensions[] = {
     "SPV_VALVE_mixed_float_dot_product",
 };
 
+static void note_capability(Reader *r, uint32_t capability)
+{
+    r->capabilities.clip_distance |= capability == SpvCapabilityClipDistance;
+    r->capabilities.cull_distance |= capability == SpvCapabilityCullDistance;
+    r->capabilities.sample_rate |= capability == SpvCapabilitySampleRateShading;
+    r->capabilities.interpolation_functions |= capability == SpvCapabilityInterpolationFunction;
+    r->capabilities.demote |= capability == SpvCapabilityDemoteToHelperInvocation;
+    r->capabilities.physical_addresses |= capability == SpvCapabilityPhysicalStorageBufferAddresses;
+}
+
 void spv_check_capability(Reader *r, Instruction in)
 {
+    note_capability(r, in.words[1]);
     for (size_t i = 0; i < COUNT_OF(capabilities); i++)
         if (capabilities[i] == in.words[1])
             return;

@@ -24,7 +24,7 @@ void spv_apply_float_decorations(Reader *r, uint32_t id)
 {
     const Decoration *mode = spv_decoration(r, id, SpvDecorationFPFastMathMode);
     if (mode)
-        r->b.float_flags = spv_fast_math_flags(spv_decoration_operand(r, mode));
+        r->b.float_flags = (r->b.float_flags & IR_INVARIANT) | spv_fast_math_flags(spv_decoration_operand(r, mode));
     if (spv_decoration(r, id, SpvDecorationNoContraction))
         r->b.float_flags |= IR_EXACT;
 }

@@ -6,8 +6,7 @@
  *
  * Each block is read once for each call, when control first can reach it. A branch either falls to the end of the
  * construct being read, or breaks to an open join, or leads on to a new block. */
-#include "spirv/instructions.h"
-#include "spirv/memory.h"
+#include "spirv/stage.h"
 
 enum { PHI_FIRST_PAIR = 3 };
 
@@ -196,6 +195,9 @@ static unsigned decided_arm(Reader *r, IrValue condition, Block *arms[2])
 {
     if (ir_is_const(&r->b, condition))
         return !spv_const_bits(r, condition);
+    unsigned spared;
+    if (r->stage && spv_discard_in_place(r, condition, arms, &spared))
+        return spared;
     return arms[0] == arms[1] || ir_node(&r->b, condition)->op == IR_UNDEF ? 1 : EITHER_ARM;
 }
 
@@ -243,8 +245,10 @@ static void read_return(Reader *r, const uint32_t *words, const Block *end)
         spv_set_variables(r, frame->result, type, 0, type->parts, spv_parts(r, words[1], type));
     }
     reach(r, &frame->exit);
-    if (end)
-        ir_break(&r->b, frame->exit.label);
+    if (!end)
+        return;
+    ir_break(&r->b, frame->exit.label);
+    frame->top_depth = 0;
 }
 
 /* Returns the block to read next, or NULL. */
@@ -268,6 +272,8 @@ static Block *read_terminator(Reader *r, const Block *block, const Block *end)
     case SpvOpReturn:
     case SpvOpReturnValue:
     case SpvOpUnreachable: read_return(r, words, end); return NULL;
+    case SpvOpKill:
+    case SpvOpTerminateInvocation: spv_terminate(r); return NULL;
     default: spv_refuse(r, "Op", spv_opcode(words));
     }
 }
@@ -295,6 +301,7 @@ static void begin_loop(Reader *r, Block *header, Block *merge)
         VECTOR_PUSH(r->arena, r->carried, header->phi_variables + i);
     if (r->has_promoted)
         spv_find_carried(r, header, merge);
+    spv_carry_discards(r);
     ir_begin_loop(&r->b, r->carried.items, r->carried.count,
                   preference(header->merge[3], SpvLoopControlUnrollMask, SpvLoopControlDontUnrollMask));
 }
@@ -305,6 +312,8 @@ static Block *read_loop(Reader *r, Block *header)
     Block *merge = spv_block(r, header->merge[1]), *continuing = spv_block(r, header->merge[2]);
     if (merge->is_read || (continuing->is_read && continuing != header))
         spv_invalid(r, "its merge block or continue target comes before it");
+    if (r->stage)
+        spv_before_loop(r);
     spv_open_join(r, &merge->join);
     begin_loop(r, header, merge);
     if (continuing != header)
@@ -318,6 +327,8 @@ static Block *read_loop(Reader *r, Block *header)
         spv_read_blocks(r, continuing, header);
     ir_end(&r->b);
 
+    if (r->stage)
+        spv_after_loop(r);
     forget_phis(r, header);
     return spv_close_join(r, &merge->join) ? merge : NULL;
 }
@@ -337,6 +348,8 @@ void spv_read_blocks(Reader *r, Block *block, const Block *end)
             get_phis(r, block);
             forget_phis(r, block);
         }
+        if (r->stage)
+            spv_leave_if_all_helpers(r, block);
         block = read_block(r, block, end);
     }
     r->depth--;

@@ -45,6 +45,7 @@ struct Frame {
     Join exit;
     const Type *result_type;
     IrVariable result;
+    uint32_t top_depth; /* Reader.depth where every lane of the wave reads this function's blocks, or 0 */
 };
 
 static inline uint32_t spv_block_id(const Block *block)

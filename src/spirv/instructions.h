@@ -32,6 +32,7 @@ typedef enum PointerUse {
     POINTERS_PASSED,   /* to a function */
     POINTERS_VALUES,   /* any operand may be a pointer that is taken as a value */
     POINTERS_EXTENDED, /* some extended instructions write to their last operand */
+    POINTERS_TEXELS,   /* it may write to some image, which word 3 may point to */
 } PointerUse;
 
 typedef struct InstructionInfo {
@@ -63,6 +64,9 @@ enum {
     SATURATING = 1 << 11,
     NO_SCOPE = 1 << 12, /* a subgroup instruction that lacks the scope operand */
 };
+
+enum { SAMPLE_EXPLICIT = 1 << 0, SAMPLE_COMPARES = 1 << 1, SAMPLE_PROJECTS = 1 << 2 };
+enum { ALONG_X = 1 << 0, ALONG_Y = 1 << 1, FINE = 1 << 2 };
 
 /* Of subgroup instructions that move data. */
 typedef enum LaneSource {
@@ -115,5 +119,17 @@ Handler spv_control_barrier, spv_memory_barrier;
 Handler spv_elect, spv_vote, spv_quad_vote, spv_all_equal, spv_move_across_lanes, spv_subgroup_arithmetic;
 /* ballot.c */
 Handler spv_ballot, spv_inverse_ballot, spv_ballot_bit, spv_ballot_count, spv_ballot_find;
+/* handles.c */
+Handler spv_sampled_image, spv_image_of;
+/* sample.c */
+Handler spv_sample, spv_gather, spv_query_lod;
+/* texel.c */
+Handler spv_read_texel, spv_write_texel, spv_texel_pointer;
+/* image_query.c */
+Handler spv_query_size, spv_query_levels, spv_query_samples;
+/* interpolate.c */
+Handler spv_derivative, spv_interpolate_at;
+/* discard.c */
+Handler spv_demote, spv_is_helper_invocation;
 /* call.c */
 Handler spv_call;

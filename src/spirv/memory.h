@@ -11,7 +11,7 @@ typedef enum VariableFlag {
     VARIABLE_INDEXED = 1 << 2, /* with an index that is not a constant */
     VARIABLE_WRITTEN = 1 << 3,
     VARIABLE_VARIES = 1 << 4,   /* written with anything but `constant` */
-    VARIABLE_IN_TABLE = 1 << 5, /* a buffer whose argument is a table of descriptors */
+    VARIABLE_IN_TABLE = 1 << 5, /* its argument is a table of descriptors */
 } VariableFlag;
 
 /* An OpVariable or a parameter. */
@@ -25,11 +25,12 @@ struct Variable {
     /* Of the build walk */
     const Type *type;
     IrVariable first;
-    uint32_t argument_offset;
+    uint32_t argument_offset, descriptor_bytes;
+    const Pointer *twins; /* of a fragment input: see interpolate.c */
 };
 
 /* The first variables stand for whatever a pointer of unknown origin may reach. */
-enum { ROOT_NONE, ROOT_ANY_BUFFER, ROOT_PHYSICAL, ROOT_COUNT };
+enum { ROOT_NONE, ROOT_ANY_BUFFER, ROOT_PHYSICAL, ROOT_ANY_IMAGE, ROOT_COUNT };
 
 typedef enum UseKind { USE_NAMED, USE_WRITE, USE_CALL, USE_ARGUMENT } UseKind;
 
@@ -59,6 +60,8 @@ typedef enum Space {
     SPACE_BUFFER,      /* base: a descriptor, or none for the variable's own */
     SPACE_DESCRIPTORS, /* an array of buffers */
     SPACE_PHYSICAL,    /* base: an address */
+    SPACE_HANDLES,     /* images and samplers; the offset counts descriptors */
+    SPACE_TEXEL,       /* base: a descriptor; offset: an image address; stride: the `imm` of an access */
     SPACE_NOWHERE,     /* past the end of a promoted variable */
 } Space;
 
@@ -118,7 +121,12 @@ void spv_place_shared(Reader *r, Variable *variable);
 /* A pointer to all of a variable, which the variable's id now names. */
 Pointer *spv_new_variable_pointer(Reader *r, Variable *variable, Space space, Layout layout);
 
+/* A pointer to a new variable that is like a private one. */
+Pointer spv_new_twin(Reader *r, const Pointer *original);
+
 void spv_lay_out_arguments(Reader *r);
+/* Returns its offset. */
+uint32_t spv_append_argument(Reader *r, ws_argument argument);
 IrValue spv_argument(Reader *r, IrType type, uint32_t offset);
 IrValue spv_group_count(Reader *r, unsigned axis);
 
@@ -131,6 +139,8 @@ struct Table {
 /* Where a SPACE_TABLE variable lies among the shader's constants. */
 uint32_t spv_table_offset(Reader *r, const Variable *variable);
 
+/* Whether an input variable is one that spv_load_built_in serves in every stage. */
+bool spv_is_computed_built_in(Reader *r, const Variable *variable);
 void spv_load_built_in(Reader *r, const Pointer *pointer, IrValue *parts);
 IrValue spv_local_index(Reader *r);
 

@@ -1,6 +1,6 @@
 # Writes spirv_names.def, the names of SPIR-V's enumerants, for messages about those that we refuse.
 find_file(SPIRV_HEADER spirv/unified1/spirv.h REQUIRED)
-set(kinds "Op|Capability|ExecutionModel|ExecutionMode|StorageClass|BuiltIn|AddressingModel|MemoryModel|GroupOperation")
+set(kinds "Op|Capability|ExecutionModel|ExecutionMode|StorageClass|Dim|BuiltIn|AddressingModel|MemoryModel|GroupOperation")
 set(enumerant "^ +Spv(${kinds})([A-Za-z0-9_]+) = ([0-9]+),$")
 file(STRINGS ${SPIRV_HEADER} names REGEX "${enumerant}")
 list(TRANSFORM names REPLACE "${enumerant}" "NAME(\\1, \\2, \\3)\n")

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "ir/builder.h"
+#include "isa/target.h"
 #include "spirv/enumerants.h"
 #include "spirv/types.h"
 
@@ -46,6 +47,7 @@ typedef struct Pointer Pointer;
 typedef struct Variable Variable;
 typedef struct Use Use;
 typedef struct Table Table;
+typedef struct Stage Stage;
 
 typedef enum IdKind {
     ID_UNDEFINED,
@@ -99,6 +101,8 @@ struct Reader {
     Arena *arena;
     IrShader *shader;
     const ws_options *options;
+    const Target *target;
+    Stage *stage; /* NULL for compute */
 
     const uint32_t *words, *end;
     const uint32_t *at; /* the instruction that an error is about, or NULL */
@@ -115,13 +119,17 @@ struct Reader {
     VECTOR(const uint32_t *) entry_points;
     VECTOR(const uint32_t *) execution_modes;
     uint32_t workgroup_size_constant;
-    bool has_non_uniform, has_vulkan_memory_model;
+    bool has_non_uniform, has_vulkan_memory_model, has_invariant;
+    struct {
+        bool clip_distance, cull_distance, sample_rate, interpolation_functions, demote, physical_addresses;
+    } capabilities; /* those that change how the module is read */
 
     /* Of the entry point */
     uint8_t float_flags[IR_B64 + 1]; /* IrFlag bits that hold for each float type unless an instruction has its own */
     bool must_flush[IR_B64 + 1];     /* denormals of each float type, where by default they only may be */
     bool halves_round_to_even;       /* by request, where by default they may also truncate */
-    bool writes_buffers;
+    bool writes_buffers, writes_memory; /* the latter counts images and physical addresses too */
+    bool has_descriptor_tables;
     uint8_t buffer_qualifiers; /* of all buffers together */
     uint8_t shared_layout;     /* Layout */
     bool shared_is_tight;      /* padding would not fit */

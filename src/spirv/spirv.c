@@ -1,27 +1,47 @@
 /* From a module to a program: chooses the entry point, applies its execution modes, and inlines its function. */
 #include "spirv/spirv.h"
 
-#include "spirv/arithmetic.h"
-#include "spirv/memory.h"
+#include "spirv/stage.h"
 #include "support/text.h"
 
 enum { ENTRY_MODEL = 1, ENTRY_FUNCTION, ENTRY_NAME };
 enum { MODE_FUNCTION = 1, MODE_KIND, MODE_OPERAND };
 
-/* Stages may share a name, and then the compute one is meant. */
+static const uint32_t models[] = {[WS_STAGE_COMPUTE] = SpvExecutionModelGLCompute,
+                                  [WS_STAGE_VERTEX] = SpvExecutionModelVertex,
+                                  [WS_STAGE_FRAGMENT] = SpvExecutionModelFragment};
+
+static bool is_of_wanted_stage(const Reader *r, const uint32_t *entry)
+{
+    return entry[ENTRY_MODEL] == models[r->options->stage];
+}
+
+static const uint32_t *only_entry_point(const Reader *r)
+{
+    const uint32_t *found = NULL;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < r->entry_points.count; i++) {
+        if (r->options->stage == WS_STAGE_COMPUTE || is_of_wanted_stage(r, r->entry_points.items[i])) {
+            found = r->entry_points.items[i];
+            count++;
+        }
+    }
+    return count == 1 ? found : NULL;
+}
+
+/* Stages may share a name, and then the options say which is meant. */
 static const uint32_t *find_entry_point(Reader *r)
 {
     if (!r->entry_points.count)
         spv_invalid(r, "the module has no entry point");
-    if (!r->options->entry && r->entry_points.count == 1)
-        return r->entry_points.items[0];
+    if (!r->options->entry && only_entry_point(r))
+        return only_entry_point(r);
 
     const char *wanted = r->options->entry ? r->options->entry : "main";
     const uint32_t *found = NULL;
     for (uint32_t i = 0; i < r->entry_points.count; i++) {
         r->at = r->entry_points.items[i];
-        if (strcmp(spv_string(r, r->at, ENTRY_NAME), wanted) == 0 &&
-            (!found || r->at[ENTRY_MODEL] == SpvExecutionModelGLCompute))
+        if (strcmp(spv_string(r, r->at, ENTRY_NAME), wanted) == 0 && (!found || is_of_wanted_stage(r, r->at)))
             found = r->at;
     }
     if (found)
@@ -91,7 +111,9 @@ static void apply_literal_modes(Reader *r, uint32_t function)
         /* Lanes always reconverge at merge blocks. */
         case SpvExecutionModeSubgroupUniformControlFlowKHR:
         case SpvExecutionModeMaximallyReconvergesKHR: break;
-        default: spv_refuse(r, "ExecutionMode", kind);
+        default:
+            if (!spv_apply_fragment_mode(r, kind))
+                spv_refuse(r, "ExecutionMode", kind);
         }
     }
 }
@@ -140,17 +162,59 @@ static void settle_workgroup_size(Reader *r)
                        LIMIT_WORKGROUP_SIZE);
 }
 
-IrProgram spirv_read(Arena *arena, const void *bytes, size_t size, const ws_options *options)
+static ws_stage stage_of(Reader *r, const uint32_t *entry)
+{
+    for (ws_stage stage = 0; stage < COUNT_OF(models); stage++) {
+        if (entry[ENTRY_MODEL] != models[stage])
+            continue;
+        if (r->options->stage != WS_STAGE_COMPUTE && r->options->stage != stage)
+            arena_fail(r->arena, WS_ERROR_OPTION, "entry point '%s' is not a %s shader", r->shader->entry,
+                       r->options->stage == WS_STAGE_VERTEX ? "vertex" : "fragment");
+        return stage;
+    }
+    spv_refuse(r, "ExecutionModel", entry[ENTRY_MODEL]);
+}
+
+/* An output with an initialiser is exported, though no instruction may name it. */
+static void use_initialised_outputs(Reader *r, const uint32_t *entry)
+{
+    for (uint32_t i = ENTRY_NAME + (uint32_t)strlen(r->shader->entry) / 4 + 1; i < spv_length(entry); i++) {
+        Variable *variable = &r->variables.items[spv_id(r, entry[i])->root];
+        if (variable->storage == SpvStorageClassOutput && variable->constant)
+            variable->flags |= VARIABLE_USED;
+    }
+}
+
+static void read_graphics(Reader *r, const uint32_t *entry, const Function *function, IrLink *link)
+{
+    IrShader *shader = r->shader;
+    r->stage = ARENA_ZEROED(r->arena, Stage, 1);
+    r->stage->link = link;
+    shader->workgroup_size[0] = shader->wave_size;
+    shader->workgroup_size[1] = shader->workgroup_size[2] = 1;
+    r->has_invariant &= shader->stage == WS_STAGE_VERTEX;
+    for (size_t type = 0; r->has_invariant && type < COUNT_OF(r->float_flags); type++)
+        r->float_flags[type] |= IR_INVARIANT;
+    use_initialised_outputs(r, entry);
+    spv_set_up_globals(r);
+    spv_begin_stage(r);
+    r->at = entry;
+    spv_inline(r, function);
+    r->at = entry;
+    spv_end_stage(r);
+}
+
+IrProgram spirv_read(Arena *arena, const void *bytes, size_t size, const ws_options *options, const Target *target,
+                     IrLink *link)
 {
     IrShader *shader = ARENA_ARRAY(arena, IrShader, 1);
     *shader = (IrShader){.wave_size = options->wave_size, .float_mode.keep_denormals_16_64 = true};
-    Reader reader = {.arena = arena, .shader = shader, .options = options}, *r = &reader;
+    Reader reader = {.arena = arena, .shader = shader, .options = options, .target = target}, *r = &reader;
     spv_index_module(r, bytes, size);
 
     const uint32_t *entry = r->at = find_entry_point(r);
     shader->entry = spv_string(r, entry, ENTRY_NAME);
-    if (entry[ENTRY_MODEL] != SpvExecutionModelGLCompute)
-        spv_refuse(r, "ExecutionModel", entry[ENTRY_MODEL]);
+    shader->stage = stage_of(r, entry);
     Function *function = spv_function(r, entry[ENTRY_FUNCTION]);
     if (function->parameter_count)
         spv_invalid(r, "an entry point takes no parameters");
@@ -163,8 +227,11 @@ IrProgram spirv_read(Arena *arena, const void *bytes, size_t size, const ws_opti
     spv_init_scopes(r);
     apply_id_modes(r, entry[ENTRY_FUNCTION]);
     r->at = entry;
+    if (shader->stage != WS_STAGE_COMPUTE) {
+        read_graphics(r, entry, function, link);
+        return r->b.program;
+    }
     settle_workgroup_size(r);
-
     spv_set_up_globals(r);
     r->at = entry;
     spv_inline(r, function);

@@ -2,6 +2,9 @@
 #pragma once
 
 #include "ir/ir.h"
+#include "isa/target.h"
 
-/* Uses the options' entry, specs and wave size, which must be 32 or 64. */
-IrProgram spirv_read(Arena *arena, const void *bytes, size_t size, const ws_options *options);
+/* Uses the options' entry, stage, specs, graphics state and wave size, which must be 32 or 64. `link` is NULL for a
+ * stage that is compiled alone. */
+IrProgram spirv_read(Arena *arena, const void *bytes, size_t size, const ws_options *options, const Target *target,
+                     IrLink *link);

@@ -1,6 +1,5 @@
 /* Makes types from their declarations, and answers questions about their parts and layouts. */
-#include "spirv/instructions.h"
-#include "spirv/memory.h"
+#include "spirv/image.h"
 
 static uint32_t saturate(uint64_t value)
 {
@@ -167,6 +166,9 @@ const Type *spv_make_type(Reader *r, uint32_t id)
     case SpvOpTypeArray: make_array(r, type, words); break;
     case SpvOpTypeRuntimeArray: make_sequence(r, type, TYPE_RUNTIME_ARRAY, words[2], 0); break;
     case SpvOpTypeStruct: make_struct(r, type, words); break;
+    case SpvOpTypeImage:
+    case SpvOpTypeSampler:
+    case SpvOpTypeSampledImage: spv_make_handle_type(r, type, words); break;
     case SpvOpTypePointer: make_pointer(r, type, words); break;
     default: spv_fail(r, WS_ERROR_UNSUPPORTED, "this type is not supported");
     }
@@ -183,6 +185,8 @@ static void list_part_types(Reader *r, const Type *type, uint8_t *list)
 {
     if (type->kind == TYPE_POINTER) {
         memset(list, type->storage == SpvStorageClassPhysicalStorageBuffer ? IR_B64 : IR_B32, type->parts);
+    } else if (spv_is_handle(type)) {
+        spv_list_handle_parts(type, list);
     } else if (type->shape.count) {
         memset(list, type->shape.ir, type->parts);
         for (uint32_t i = 0; type->shape.ir == IR_B16 && i + 1 < type->parts; i += 2) {
@@ -217,6 +221,8 @@ static bool types_match(Reader *r, const Type *a, const Type *b)
     spv_spend(r, 1);
     if (a->kind != b->kind || a->count != b->count || a->storage != b->storage || !spv_same_shape(a->shape, b->shape))
         return false;
+    if (a->image)
+        return a->image->is_buffer == b->image->is_buffer;
     if (a->element)
         return types_match(r, a->element, b->element);
     for (uint32_t i = 0; i < a->count; i++)

@@ -8,6 +8,7 @@
 
 typedef struct Reader Reader;
 typedef struct Type Type;
+typedef struct ImageType ImageType;
 
 typedef enum TypeKind {
     TYPE_VOID,
@@ -20,6 +21,9 @@ typedef enum TypeKind {
     TYPE_RUNTIME_ARRAY,
     TYPE_STRUCT,
     TYPE_POINTER,
+    TYPE_IMAGE, /* these three are handles: see image.h */
+    TYPE_SAMPLER,
+    TYPE_SAMPLED_IMAGE,
 } TypeKind;
 
 enum { MAX_COMPONENTS = 4 };
@@ -76,6 +80,7 @@ struct Type {
     uint32_t storage, pointee;     /* of a pointer: SpvStorageClass, and an id that may be defined later */
     const Type *element;
     const Member *members;
+    const ImageType *image;
     const uint8_t *part_types; /* see spv_part_types */
 };
 
@@ -99,6 +104,18 @@ static inline bool spv_same_shape(Shape a, Shape b)
 static inline bool spv_is_scalar(const Type *type)
 {
     return type->shape.count == 1;
+}
+
+static inline bool spv_is_handle(const Type *type)
+{
+    return type->kind >= TYPE_IMAGE && type->kind <= TYPE_SAMPLED_IMAGE;
+}
+
+/* Of a number, or of a vector or array of them. */
+static inline ws_numeric spv_numeric(const Type *type)
+{
+    const Type *scalar = type->element ? type->element : type;
+    return scalar->kind == TYPE_FLOAT ? WS_NUMERIC_FLOAT : scalar->is_signed ? WS_NUMERIC_SINT : WS_NUMERIC_UINT;
 }
 
 const Type *spv_make_type(Reader *r, uint32_t id);

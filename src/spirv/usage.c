@@ -109,9 +109,12 @@ static void note_call(Reader *r, Instruction in, const Function *function)
 static void note_extended(Reader *r, Instruction in, const Function *function)
 {
     const Id *set = spv_id(r, in.words[3]);
-    if (set->kind == ID_INSTRUCTION_SET && set->set == SET_GLSL &&
-        (in.words[4] == GLSLstd450Modf || in.words[4] == GLSLstd450Frexp))
+    if (set->kind != ID_INSTRUCTION_SET || set->set != SET_GLSL)
+        return;
+    if (in.words[4] == GLSLstd450Modf || in.words[4] == GLSLstd450Frexp)
         note_write(r, spv_word(r, in, 6), 0, function);
+    else if (in.words[4] >= GLSLstd450InterpolateAtCentroid && in.words[4] <= GLSLstd450InterpolateAtOffset)
+        name(r, spv_word(r, in, 5), function);
 }
 
 void spv_note_pointers(Reader *r, Instruction in, unsigned pointer_use, const Function *function)
@@ -134,6 +137,10 @@ void spv_note_pointers(Reader *r, Instruction in, unsigned pointer_use, const Fu
     case POINTERS_VALUES:
         for (uint32_t i = spv_opcode(in.words) == SpvOpReturnValue ? 1 : 3; i < in.count; i++)
             name(r, in.words[i], function);
+        break;
+    case POINTERS_TEXELS:
+        name(r, in.words[3], function);
+        add_use(r, USE_WRITE, ROOT_ANY_IMAGE);
         break;
     case POINTERS_EXTENDED: note_extended(r, in, function); break;
     }

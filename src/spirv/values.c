@@ -64,6 +64,8 @@ void spv_undefined_parts(Reader *r, const Type *type, IrValue *parts)
 void spv_null_parts(Reader *r, const Type *type, IrValue *parts)
 {
     spv_spend(r, 1);
+    if (spv_is_handle(type))
+        spv_wrong_id(r, type->id, "a type that can be null");
     if (type->kind == TYPE_POINTER || spv_is_scalar(type)) {
         bool is_shared_pointer = type->kind == TYPE_POINTER && type->storage == SpvStorageClassWorkgroup;
         for (uint32_t i = 0; i < type->parts; i++)

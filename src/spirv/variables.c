@@ -2,8 +2,7 @@
  *
  * A Function or Private variable becomes SSA values if every index into it is constant, a table among the shader's
  * constants if it only ever holds one constant, and a `local` otherwise. */
-#include "spirv/arithmetic.h"
-#include "spirv/memory.h"
+#include "spirv/stage.h"
 
 enum { VARIABLE_INITIALISER = 4, WIDEST_ACCESS = 16 };
 
@@ -47,7 +46,8 @@ static void set_up_private(Reader *r, Variable *variable)
         r->has_promoted = true;
     } else if (type->size > LIMIT_LOCAL_BYTES) {
         spv_past_limit(r, "the variable is larger than %d bytes", LIMIT_LOCAL_BYTES);
-    } else if (variable->constant && !(variable->flags & VARIABLE_VARIES) && type->size >= SMALLEST_TABLE_BYTES) {
+    } else if (variable->constant && !(variable->flags & VARIABLE_VARIES) &&
+               variable->storage != SpvStorageClassInput && type->size >= SMALLEST_TABLE_BYTES) {
         pointer->space = SPACE_TABLE;
         pointer->is_read_only = true;
         return;
@@ -57,6 +57,29 @@ static void set_up_private(Reader *r, Variable *variable)
     }
     if (spv_length(r->at) > VARIABLE_INITIALISER)
         spv_store_parts(r, pointer, (Access){0}, spv_parts(r, r->at[VARIABLE_INITIALISER], type));
+}
+
+Pointer spv_new_twin(Reader *r, const Pointer *original)
+{
+    Pointer twin = *original;
+    twin.variable = memcpy(ARENA_ARRAY(r->arena, Variable, 1), original->variable, sizeof(Variable));
+    if (original->space == SPACE_PROMOTED)
+        twin.variable->first = spv_new_variables(r, original->type);
+    else
+        twin.base = ir_emit(&r->b, *ir_node(&r->b, original->base));
+    return twin;
+}
+
+/* One in memory starts as zeros, since nothing then tells which of its built-ins the shader writes. */
+static void set_up_output(Reader *r, Variable *variable)
+{
+    set_up_private(r, variable);
+    const Pointer *pointer = r->ids[variable->id].pointer;
+    if (pointer->space != SPACE_LOCAL || spv_length(r->at) > VARIABLE_INITIALISER)
+        return;
+    IrValue *zeros = spv_new_parts(r, pointer->type);
+    spv_null_parts(r, pointer->type, zeros);
+    spv_store_parts(r, pointer, (Access){0}, zeros);
 }
 
 void spv_local_variable(Reader *r, Instruction in)
@@ -81,6 +104,8 @@ static uint32_t shared_size(Reader *r, const Variable *variable)
 
 void spv_place_shared(Reader *r, Variable *variable)
 {
+    if (r->stage)
+        spv_invalid(r, "only a compute shader has workgroup memory");
     const uint32_t *user = r->at;
     Pointer *pointer = spv_new_variable_pointer(r, variable, SPACE_SHARED, LAYOUT_OURS);
     uint32_t *total = &r->shader->shared_bytes, size = shared_size(r, variable);
@@ -178,7 +203,18 @@ void spv_set_up_globals(Reader *r)
         r->at = spv_definition(r, variable->id);
         switch (variable->storage) {
         case SpvStorageClassPrivate: set_up_private(r, variable); break;
-        case SpvStorageClassInput: spv_new_variable_pointer(r, variable, SPACE_BUILT_IN, LAYOUT_OURS); break;
+        case SpvStorageClassInput:
+            if (r->stage && !spv_is_computed_built_in(r, variable))
+                set_up_private(r, variable);
+            else
+                spv_new_variable_pointer(r, variable, SPACE_BUILT_IN, LAYOUT_OURS);
+            break;
+        case SpvStorageClassOutput:
+            if (!r->stage)
+                spv_invalid(r, "a compute shader has no outputs");
+            set_up_output(r, variable);
+            break;
+        case SpvStorageClassUniformConstant:
         case SpvStorageClassUniform:
         case SpvStorageClassStorageBuffer:
         case SpvStorageClassPushConstant:

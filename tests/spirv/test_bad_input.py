@@ -71,12 +71,12 @@ def refusals():
     yield with_word(good, 5, 17), "OpCapability at word 5: it has 0 words"
     yield with_word(good, 5, 2 << 16 | 9999), "9999 at word 5: .* not supported"
 
-    yield module(features="OpCapability Geometry"), "Capability Geometry is not supported"
+    yield module(features="OpCapability SparseResidency"), "Capability SparseResidency is not supported"
     yield module(features='OpExtension "SPV_KHR_ray_query"'), "extension SPV_KHR_ray_query"
     yield module(features='%set = OpExtInstImport "OpenCL.std"'), "instruction set OpenCL.std"
     yield module(stage="TessellationControl"), "ExecutionModel TessellationControl"
     yield module(decorations="OpExecutionMode %main DepthReplacing"), "ExecutionMode DepthReplacing"
-    yield module(body="%d = OpDPdx %float %half"), r"OpDPdx at word \d+: .* not supported"
+    yield module(body="%d = OpDPdx %float %half"), r"OpDPdx %\d+ at word \d+: only a fragment shader"
 
     yield module(end="OpReturnValue %one"), r"OpReturnValue at word \d+: function %\d+ returns void"
     yield module(end=""), "has no terminator"

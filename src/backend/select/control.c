@@ -85,6 +85,12 @@ static void skip_if_empty(Selector *s, bool lanes_follow)
         branch_and_go_on(s, S_CBRANCH_EXECZ, innermost(s)->join, lanes_follow);
 }
 
+void leave_out_lanes(Selector *s, Source kept)
+{
+    set_exec(s, S_AND_B32, in(exec_operand(s)), kept);
+    skip_if_empty(s, true);
+}
+
 /* ---- Phis ---- */
 
 static bool is_filler(const IrNode *node)

@@ -56,6 +56,8 @@ static void narrow_by(Selector *s, IrValue condition, bool wanted, unsigned dept
         emit_vector_compare(s, node, exec_operand(s), wanted);
     else if (wanted && is_clean(s, condition) && (absorbable(s, condition, IR_AND) || absorbable(s, condition, IR_OR)))
         emit_logic(s, node, exec_operand(s));
+    else if (exec_is_full(s) && wanted && node->op == IR_FIRST_LANES)
+        emit_first_lanes(s, node, exec_operand(s));
     else if (exec_is_full(s))
         emit_mask_op(s, wanted ? S_MOV_B32 : S_NOT_B32, exec_operand(s), mask, NO_SOURCE);
     else if (!fuse_with_save(s, mask, wanted))

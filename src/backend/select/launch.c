@@ -4,7 +4,7 @@
 enum { LOCAL_ID_BITS = 10, WAVE_ID_BITS = 5 };
 enum { TTMP_GROUP_YZ = REG_TTMP0 + 7, TTMP_GROUP_INFO = REG_TTMP0 + 8, TTMP_GROUP_X = REG_TTMP0 + 9 };
 
-static Operand launch_value(Selector *s, Bank bank, Reg physical, unsigned dwords)
+Operand launch_value(Selector *s, Bank bank, Reg physical, unsigned dwords)
 {
     Operand regs = mir_new_tuple(s->out, bank, dwords, VREG_PINNED);
     VECTOR_PUSH(s->out->arena, s->out->launch_values, (LaunchValue){regs, physical});
@@ -12,7 +12,7 @@ static Operand launch_value(Selector *s, Bank bank, Reg physical, unsigned dword
     return regs;
 }
 
-static void set_up_scratch(Selector *s, Operand base, Operand wave_offset)
+void set_up_scratch(Selector *s, Operand base, Operand wave_offset)
 {
     enum { HWREG_FLAT_SCRATCH = 20, HWREG_ALL_BITS = 31 << 11 };
     Operand address = new_regs(s, BANK_SCALAR, 2);
@@ -58,8 +58,12 @@ static void define_local_ids(Selector *s, LaunchUses *launch)
 
 void define_launch_state(Selector *s)
 {
-    define_scalars(s, &s->out->launch);
-    define_local_ids(s, &s->out->launch);
+    if (s->ir->shader->stage == WS_STAGE_COMPUTE) {
+        define_scalars(s, &s->out->launch);
+        define_local_ids(s, &s->out->launch);
+    } else {
+        define_graphics_inputs(s);
+    }
 
     /* The copies can be spilled, where the launch registers cannot. They usually vanish. */
     for (uint32_t i = 0; i < s->out->launch_values.count; i++) {

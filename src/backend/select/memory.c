@@ -55,6 +55,11 @@ static const Opcode atomic_opcodes[IR_ATOMIC_COUNT][2][4] = {
     [IR_ATOMIC_FMAX] = {ATOMIC_FORMS(MAX, MAX, MAX, F32)},
 };
 
+Opcode buffer_atomic_opcode(IrAtomic kind, unsigned dwords)
+{
+    return atomic_opcodes[kind][dwords - 1][BUFFER];
+}
+
 /* ---- Scalar loads ---- */
 
 static void emit_scalar_load(Selector *s, bool buffer, Operand base, Operand offset, uint32_t imm)

@@ -31,8 +31,6 @@ static void select_bitwise(Selector *s, const IrNode *node)
     (node->type == IR_B1 ? select_logic : select_integer)(s, node);
 }
 
-typedef void Select(Selector *s, const IrNode *node);
-
 static Select *const selectors[IR_OP_COUNT] = {
     [IR_NOP] = select_nothing,
     [IR_IF] = select_if,
@@ -127,6 +125,23 @@ static Select *const selectors[IR_OP_COUNT] = {
     [IR_ATOMIC_GLOBAL] = select_access,
     [IR_ATOMIC_SHARED] = select_access,
     [IR_BARRIER] = select_barrier,
+    [IR_LOAD_IMAGE] = select_image,
+    [IR_STORE_IMAGE] = select_image,
+    [IR_ATOMIC_IMAGE] = select_image,
+    [IR_SAMPLE] = select_image,
+    [IR_SAMPLE_QUAD] = select_image,
+    [IR_QUERY_LOD] = select_image,
+    [IR_CUBE] = select_cube,
+    [IR_LOAD_ELEMENT] = select_element,
+    [IR_STORE_ELEMENT] = select_element,
+    [IR_ATOMIC_ELEMENT] = select_element,
+    [IR_STORE_PARAMETER] = select_element,
+    [IR_FIRST_LANES] = select_first_lanes,
+    [IR_ALLOCATE] = select_allocate,
+    [IR_COVERED] = select_covered,
+    [IR_INTERPOLATE] = select_interpolate,
+    [IR_PARAMETER] = select_parameter,
+    [IR_EXPORT] = select_export,
     [IR_BALLOT] = select_lane_op,
     [IR_INVERSE_BALLOT] = select_lane_op,
     [IR_LANES_BELOW] = select_lane_op,
@@ -162,7 +177,10 @@ MProgram select_instructions(const IrProgram *ir, const Target *target, LaunchUs
         if (ir->locations)
             s.location = ir->locations[s.current];
         s.nodes[s.current].epoch = s.epoch;
-        selectors[node->op](&s, node);
+        if (s.helpers_end)
+            select_among_helpers(&s, node, selectors[node->op]);
+        else
+            selectors[node->op](&s, node);
     }
     end_program(&s);
     return out;

@@ -83,7 +83,12 @@ typedef struct Selector {
     Operand wave_temps[WAVE_TEMPS][2]; /* reserved until it ends, by size */
     Operand launch_regs[IR_INPUT_COUNT];
     Operand preloaded[LAUNCH_PRELOAD_DWORDS];
+
+    Source covered;                     /* a fragment wave's lanes that are no helpers */
+    IrValue helpers_end, helpers_pause; /* the nodes before which helpers leave for good, and until a join; or none */
 } Selector;
+
+typedef void Select(Selector *s, const IrNode *node);
 
 static inline const IrNode *node_of(const Selector *s, IrValue value)
 {
@@ -187,6 +192,8 @@ void begin_block(Selector *s, Label label, bool lanes_follow);
 void lanes_may_go(Selector *s, Label label);
 /* Must be followed by begin_block. */
 void emit_branch(Selector *s, Opcode op, Label label);
+/* Keeps only these lanes, until the innermost region ends. */
+void leave_out_lanes(Selector *s, Source kept);
 void begin_program(Selector *s, uint32_t max_depth);
 void end_program(Selector *s);
 void select_if(Selector *s, const IrNode *node);
@@ -270,6 +277,7 @@ void emit_access(Selector *s, const MInst *access);
 void emit_shared_dwords(Selector *s, MInst access, Operand regs, uint32_t alignment, bool store);
 /* Returns whether the access is one of two that share an instruction, and so has been dealt with. */
 bool select_shared_pair(Selector *s, const IrNode *node);
+Opcode buffer_atomic_opcode(IrAtomic kind, unsigned dwords);
 void select_argument(Selector *s, const IrNode *node);
 void select_access(Selector *s, const IrNode *node);
 void select_barrier(Selector *s, const IrNode *node);
@@ -293,3 +301,20 @@ void define_launch_state(Selector *s);
 /* Defines the current node as a dword of the kernel arguments, if that arrives in an SGPR. */
 bool select_preloaded(Selector *s, uint32_t dword);
 void select_input(Selector *s, const IrNode *node);
+Operand launch_value(Selector *s, Bank bank, Reg physical, unsigned dwords);
+void set_up_scratch(Selector *s, Operand base, Operand wave_offset);
+
+/* ---- image.c, graphics.c, helpers.c ---- */
+
+Select select_image, select_element, select_cube;
+
+void define_graphics_inputs(Selector *s);
+/* `dst` may be the exec mask. */
+void emit_first_lanes(Selector *s, const IrNode *node, Operand dst);
+Select select_first_lanes, select_allocate, select_interpolate, select_parameter, select_export;
+
+/* Starts a fragment wave, with whole quads if some node needs them. */
+void enable_helpers(Selector *s);
+/* Stands in for `select` while `helpers_end` is set. */
+void select_among_helpers(Selector *s, const IrNode *node, Select *select);
+Select select_covered;

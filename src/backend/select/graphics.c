@@ -1,0 +1,196 @@
+/* What vertex and fragment waves start with, interpolation, and exports. */
+#include "backend/select/select.h"
+
+/* ---- Launch state ---- */
+
+static void define_input(Selector *s, IrInput input, Reg physical)
+{
+    if (s->launch_regs[input])
+        s->launch_regs[input] = launch_value(s, reg_is_vgpr(physical) ? BANK_VECTOR : BANK_SCALAR, physical, 1);
+}
+
+static void define_vertex_inputs(Selector *s, LaunchUses *launch)
+{
+    launch->instance_id = s->launch_regs[IR_INSTANCE_ID];
+    launch->primitive_id = s->launch_regs[IR_PRIMITIVE_ID];
+    VertexVgprs vgprs = launch_vertex_vgprs(s->target);
+    define_input(s, IR_GROUP_COUNTS, VERTEX_GROUP_COUNTS);
+    define_input(s, IR_WAVE_COUNTS, VERTEX_WAVE_COUNTS);
+    define_input(s, IR_RING_OFFSET, VERTEX_MEMORY_OFFSET);
+    define_input(s, IR_PRIMITIVE, REG_V0);
+    define_input(s, IR_PRIMITIVE_ID, REG_V0 + vgprs.primitive_id);
+    define_input(s, IR_VERTEX_ID, REG_V0 + vgprs.vertex_id);
+    define_input(s, IR_INSTANCE_ID, REG_V0 + vgprs.instance_id);
+}
+
+static void define_pixel_inputs(Selector *s, LaunchUses *launch)
+{
+    static const struct {
+        uint8_t bit, first; /* PixelInput, IrInput */
+    } inputs[] = {{PIXEL_PERSPECTIVE_SAMPLE, IR_PERSPECTIVE_SAMPLE_I},
+                  {PIXEL_PERSPECTIVE_CENTRE, IR_PERSPECTIVE_CENTRE_I},
+                  {PIXEL_PERSPECTIVE_CENTROID, IR_PERSPECTIVE_CENTROID_I},
+                  {PIXEL_LINEAR_SAMPLE, IR_LINEAR_SAMPLE_I},
+                  {PIXEL_LINEAR_CENTRE, IR_LINEAR_CENTRE_I},
+                  {PIXEL_LINEAR_CENTROID, IR_LINEAR_CENTROID_I},
+                  {PIXEL_X, IR_POSITION_X},
+                  {PIXEL_Y, IR_POSITION_Y},
+                  {PIXEL_Z, IR_POSITION_Z},
+                  {PIXEL_W, IR_POSITION_W},
+                  {PIXEL_FACING, IR_FACING},
+                  {PIXEL_ANCILLARY, IR_ANCILLARY},
+                  {PIXEL_COVERAGE, IR_COVERAGE}};
+    unsigned wanted = 0;
+    for (size_t i = 0; i < COUNT_OF(inputs); i++)
+        for (unsigned part = 0; part < launch_pixel_vgprs(1u << inputs[i].bit); part++)
+            wanted |= s->launch_regs[inputs[i].first + part] ? 1u << inputs[i].bit : 0;
+    launch->pixel_inputs = launch_pixel_inputs(s->target, wanted);
+    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
+        unsigned first = launch_pixel_vgprs(launch->pixel_inputs & (unsigned)low_bits(inputs[i].bit));
+        for (unsigned part = 0; part < launch_pixel_vgprs(1u << inputs[i].bit); part++)
+            define_input(s, (IrInput)(inputs[i].first + part), (Reg)(REG_V0 + first + part));
+    }
+}
+
+void define_graphics_inputs(Selector *s)
+{
+    LaunchUses *launch = &s->out->launch;
+    launch->stage = (ws_stage)s->ir->shader->stage;
+    LaunchSgprs sgprs = launch_sgprs(s->target, s->ir->shader->wave_size, *launch);
+    s->launch_regs[IR_ARGUMENT_POINTER] = launch_value(s, BANK_SCALAR, sgprs.arguments, 2);
+    bool is_vertex = launch->stage == WS_STAGE_VERTEX;
+    (is_vertex ? define_vertex_inputs : define_pixel_inputs)(s, launch);
+    Operand primitive_mask = is_vertex ? 0 : launch_value(s, BANK_SCALAR, sgprs.primitive_mask, 1);
+    if (sgprs.scratch_base != REG_NULL) {
+        Operand base = launch_value(s, BANK_SCALAR, sgprs.scratch_base, 2);
+        set_up_scratch(s, base, launch_value(s, BANK_SCALAR, sgprs.scratch_offset, 1));
+    }
+    if (is_vertex) {
+        emit_mask_op(s, S_MOV_B32, exec_operand(s), constant(UINT64_MAX), NO_SOURCE);
+        return;
+    }
+    if (s->ir->shader->graphics.info.parameter_count)
+        emit_salu(s, S_MOV_B32, operand(REG_M0, 1), in(primitive_mask), NO_SOURCE);
+    enable_helpers(s);
+}
+
+/* ---- Vertex waves ---- */
+
+/* A bit field's width is bits 16 to 22 of the operand, and may be the whole wave. */
+void emit_first_lanes(Selector *s, const IrNode *node, Operand dst)
+{
+    enum { WIDTH_SHIFT = 16 };
+    Operand field = new_regs(s, BANK_SCALAR, 1);
+    emit_salu(s, S_LSHL_B32, field, source_of(s, node->arg[0]), constant(WIDTH_SHIFT - node->imm));
+    emit_salu(s, s->mask_dwords == 2 ? S_BFE_U64 : S_BFE_U32, dst, constant(UINT64_MAX), in(field));
+}
+
+void select_first_lanes(Selector *s, const IrNode *node)
+{
+    emit_first_lanes(s, node, define(s));
+}
+
+void select_allocate(Selector *s, const IrNode *node)
+{
+    enum { MESSAGE_ALLOCATE = 9 };
+    emit_salu(s, S_MOV_B32, operand(REG_M0, 1), source_of(s, node->arg[0]), NO_SOURCE);
+    emit(s, S_SENDMSG)->imm = MESSAGE_ALLOCATE;
+}
+
+/* ---- Interpolation ---- */
+
+static void name_parameter(MInst *inst, const IrNode *node)
+{
+    inst->mods.attribute = (uint8_t)(node->imm / 4);
+    inst->mods.channel = node->imm % 4;
+}
+
+/* Gives each quad its primitive's planes, in lanes 0 to 2. */
+static Source load_planes(Selector *s, const IrNode *node)
+{
+    Operand planes = new_regs(s, BANK_VECTOR, 1);
+    MInst *load = emit(s, LDS_PARAM_LOAD);
+    load->dst[0] = planes;
+    load->flags = MINST_READ_ONLY;
+    name_parameter(load, node);
+    return in(planes);
+}
+
+void select_interpolate(Selector *s, const IrNode *node)
+{
+    Source i = in(value_in_bank(s, node->arg[0], BANK_VECTOR)), j = in(value_in_bank(s, node->arg[1], BANK_VECTOR));
+    Operand dst = define(s);
+    if (!target_has(s->target, FEATURE_PARAM_LOAD)) {
+        name_parameter(emit_valu1(s, V_INTERP_P1_F32, dst, i), node);
+        name_parameter(emit_valu(s, V_INTERP_P2_LEGACY_F32, dst, j, NO_SOURCE, in(dst)), node);
+        return;
+    }
+    Source planes = load_planes(s, node);
+    Operand partial = new_regs(s, BANK_VECTOR, 1);
+    emit_valu(s, V_INTERP_P10_F32, partial, planes, i, planes);
+    emit_valu(s, V_INTERP_P2_F32, dst, planes, j, in(partial));
+}
+
+void select_parameter(Selector *s, const IrNode *node)
+{
+    enum { EACH_OF_QUAD = 0x55 };
+    static const uint8_t selectors[] = {[IR_PLANE_ORIGIN] = 2, [IR_PLANE_ALONG_I] = 0, [IR_PLANE_ALONG_J] = 1};
+    if (target_has(s->target, FEATURE_PARAM_LOAD)) {
+        Source planes = load_planes(s, node);
+        planes.swizzle = SWIZZLE_DPP16;
+        planes.bits = (uint64_t)node->sub * EACH_OF_QUAD;
+        emit_valu1(s, V_MOV_B32, define(s), planes);
+        return;
+    }
+    MInst *move = emit_valu1(s, V_INTERP_MOV_F32, define(s), NO_SOURCE);
+    move->imm = selectors[node->sub];
+    name_parameter(move, node);
+}
+
+/* ---- Exports ---- */
+
+static MInst prepare_export(Selector *s, const IrNode *node)
+{
+    MInst export = {.op = EXP, .location = s->location};
+    bool is_legacy = target_has(s->target, FEATURE_COMPRESSED_EXPORTS);
+    export.mods.export_target = (uint8_t)node->imm;
+    export.mods.done = !!(node->sub & IR_EXPORT_DONE);
+    export.mods.valid_mask = is_legacy && export.mods.done && s->ir->shader->stage == WS_STAGE_FRAGMENT;
+    export.mods.compressed = is_legacy && (node->sub & IR_EXPORT_PACKED);
+    for (unsigned i = 0; i < (node->sub & IR_EXPORT_PACKED ? 2 : 4); i++) {
+        Source data = dword_of(s, node->arg[0], i);
+        if (data.undefined)
+            continue;
+        export.src[i] = in_bank(s, data, BANK_VECTOR);
+        if (node->sub & IR_EXPORT_PAIRED)
+            export.src[i] = pinned_copy(s, in(export.src[i]));
+        export.mods.export_mask |= export.mods.compressed ? 3 << 2 * i : 1 << i;
+    }
+    return export;
+}
+
+static void keep_surviving_pixels(Selector *s, IrValue alive)
+{
+    if (alive)
+        emit_mask_op(s, S_AND_B32, exec_operand(s), s->covered, source_of(s, alive));
+    else if (s->helpers_end)
+        emit_mask_op(s, S_MOV_B32, exec_operand(s), s->covered, NO_SOURCE);
+    exec_changed(s);
+    s->helpers_end = IR_NONE;
+}
+
+/* Takes a whole run of exports, so that nothing comes between them. */
+void select_export(Selector *s, const IrNode *node)
+{
+    enum { LONGEST_RUN = WS_MAX_TARGETS + 2 };
+    MInst run[LONGEST_RUN];
+    unsigned count = 0;
+    for (IrValue at = s->current; count < LONGEST_RUN && at < s->ir->count && node_of(s, at)->op == IR_EXPORT; at++) {
+        s->current = at;
+        run[count++] = prepare_export(s, node_of(s, at));
+    }
+    if (s->ir->shader->stage == WS_STAGE_FRAGMENT)
+        keep_surviving_pixels(s, node->arg[1]);
+    for (unsigned i = 0; i < count; i++)
+        *emit(s, EXP) = run[i];
+}

@@ -1,0 +1,103 @@
+/* Helper lanes: those of a quad that cover no pixel, and run only so that their neighbours have derivatives.
+ *
+ * They run from the start, through control flow like any other lane, up to the last node that needs them. They leave
+ * at the first place after it that no join undoes. Before that, each write to memory leaves them out by itself. */
+#include "backend/select/select.h"
+
+/* Fewer nodes than this are not worth leaving the helpers out of, where a join brings them back. */
+enum { LONG_REMAINDER = 64 };
+
+static bool needs_helpers(const Selector *s, const IrNode *node)
+{
+    switch (node->op) {
+    case IR_SAMPLE_QUAD:
+    case IR_QUERY_LOD:
+    case IR_QUAD_SWIZZLE:
+    case IR_SHUFFLE: return true;
+    case IR_REDUCE: return node->imm == 4;
+    case IR_SHUFFLE_XOR: return node->imm < 4;
+    case IR_INTERPOLATE:
+    case IR_PARAMETER: return target_has(s->target, FEATURE_PARAM_LOAD);
+    case IR_EXPORT: return (node->sub & IR_EXPORT_PAIRED) || s->ir->shader->graphics.keeps_helpers;
+    default: return false;
+    }
+}
+
+/* The first node from `at` on that lies in no region which starts after `region`, and is no phi. */
+static IrValue outside_inner_regions(const Selector *s, IrValue region, IrValue at)
+{
+    IrValue next = region + 1;
+    while (next < at || (next < s->ir->count && node_of(s, next)->op == IR_PHI)) {
+        const IrNode *node = node_of(s, next);
+        bool opens = node->op == IR_IF || node->op == IR_BLOCK || node->op == IR_LOOP;
+        next = (!opens ? next : node->op == IR_IF ? node_of(s, node->imm)->imm : node->imm) + 1;
+    }
+    return next;
+}
+
+/* The outermost block that holds `at`, if no other region holds that. */
+static IrValue outermost_block(const Selector *s, IrValue at)
+{
+    for (IrValue next = 1; next < at; next = outside_inner_regions(s, next - 1, next + 1))
+        if (node_of(s, next)->op == IR_BLOCK && node_of(s, next)->imm > at)
+            return next;
+    return IR_NONE;
+}
+
+void enable_helpers(Selector *s)
+{
+    s->exec = NO_SOURCE;
+    s->covered = saved_exec(s);
+    IrValue last = s->ir->count - 1;
+    while (last && !s->ir->shader->graphics.keeps_helpers && !needs_helpers(s, node_of(s, last)))
+        last--;
+    if (!last)
+        return;
+    /* The reader of a swizzle may absorb it. */
+    last += node_of(s, last)->op == IR_QUAD_SWIZZLE;
+    s->helpers_end = outside_inner_regions(s, IR_NONE, last + 1);
+    IrValue block = outermost_block(s, last), pause = block ? outside_inner_regions(s, block, last + 1) : IR_NONE;
+    s->helpers_pause = block && pause + LONG_REMAINDER < node_of(s, block)->imm ? pause : IR_NONE;
+    emit_mask_op(s, S_WQM_B32, exec_operand(s), in(exec_operand(s)), NO_SOURCE);
+    exec_changed(s);
+}
+
+static bool writes_memory(const IrNode *node)
+{
+    return ir_has_trait(node, IR_TRAIT_WRITES) && node->op != IR_STORE_SCRATCH && node->op != IR_BARRIER &&
+           node->op != IR_EXPORT;
+}
+
+void select_among_helpers(Selector *s, const IrNode *node, Select *select)
+{
+    if (s->current >= s->helpers_end) {
+        emit_mask_op(s, S_MOV_B32, exec_operand(s), s->covered, NO_SOURCE);
+        exec_changed(s);
+        s->exec = s->covered;
+        s->helpers_end = IR_NONE;
+    } else if (s->helpers_pause && s->current >= s->helpers_pause) {
+        leave_out_lanes(s, s->covered);
+        s->helpers_pause = IR_NONE;
+    }
+    s->nodes[s->current].epoch = s->epoch;
+    if (!s->helpers_end || !writes_memory(node)) {
+        select(s, node);
+        return;
+    }
+    Source saved = saved_exec(s);
+    uint32_t epoch = s->epoch;
+    emit_mask_op(s, S_AND_B32, exec_operand(s), saved, s->covered);
+    exec_changed(s);
+    select(s, node);
+    /* The copies that were just made lack the helpers' values, and a new block forgets them. */
+    begin_block(s, new_label(s), true);
+    emit_mask_op(s, S_MOV_B32, exec_operand(s), saved, NO_SOURCE);
+    s->exec = saved;
+    s->epoch = epoch;
+}
+
+void select_covered(Selector *s, const IrNode *node)
+{
+    (void)node;
+    define_as(s, s->covered);
+}

@@ -1,0 +1,57 @@
+/* Images and samplers as values. Their parts are hardware descriptors, and for an image the IrFlag bits of its memory.
+ */
+#pragma once
+
+#include "spirv/arithmetic.h"
+#include "spirv/memory.h"
+
+enum { PART_DESCRIPTOR, PART_MEMORY_FLAGS, PART_SAMPLER };
+
+/* What an OpTypeImage says. */
+struct ImageType {
+    ws_image_type shape;
+    ws_numeric numeric;
+    uint8_t bits;       /* of a channel, as the shader sees it */
+    uint8_t channels;   /* that the declared format has, or 4 */
+    uint8_t dimensions; /* a cube has 3 */
+    bool is_arrayed, is_storage, is_buffer, is_attachment;
+};
+
+static inline bool spv_is_multisample(const ImageType *image)
+{
+    return image->shape >= WS_IMAGE_2D_MULTISAMPLE;
+}
+
+/* ---- handles.c ---- */
+
+void spv_make_handle_type(Reader *r, Type *type, const uint32_t *words);
+void spv_list_handle_parts(const Type *type, uint8_t *list);
+/* The argument for one handle of this type, without its set and binding. */
+ws_argument spv_handle_argument(const Type *type);
+void spv_load_handles(Reader *r, const Pointer *pointer, IrValue *parts);
+/* An image, or a sampled image, as `kind` says. */
+Value spv_image_operand(Reader *r, uint32_t id, TypeKind kind);
+uint8_t spv_image_flags(Reader *r, Value image);
+
+/* ---- image_operands.c ---- */
+
+/* The ids of the optional operands, or 0. */
+typedef struct ImageOperands {
+    uint32_t bias, lod, gradients[2], offset, offsets, sample, min_lod;
+    uint8_t flags; /* IrFlag */
+} ImageOperands;
+
+/* Refuses those that are not in the mask `allowed`, apart from the ones about memory. */
+ImageOperands spv_image_operands(Reader *r, Instruction in, uint32_t index, uint32_t allowed);
+/* The first `count` components of a scalar or vector, at 32 bits. */
+void spv_image_vector(Reader *r, uint32_t id, TypeKind kind, unsigned count, IrValue *components);
+IrValue spv_image_scalar(Reader *r, uint32_t id, TypeKind kind);
+/* The result's shape, which must suit the image. */
+Shape spv_texel_shape(Reader *r, Instruction in, const ImageType *image);
+
+/* ---- texel.c ---- */
+
+/* An access to the texel that a SPACE_TEXEL pointer leads to, given the op for buffers. */
+IrNode spv_texel_node(Reader *r, const Pointer *pointer, IrOp buffer_op, uint8_t flags);
+/* Stores `data` there, or with none, loads. */
+IrValue spv_move_texel(Reader *r, const Pointer *pointer, Access access, IrValue data);

@@ -1,0 +1,65 @@
+/* The operands that image instructions share. */
+#include "spirv/image.h"
+
+static uint32_t next_if(Reader *r, Instruction in, uint32_t *index, bool present)
+{
+    uint32_t id = present ? spv_word(r, in, (*index)++) : 0;
+    if (present)
+        spv_definition(r, id);
+    return id;
+}
+
+ImageOperands spv_image_operands(Reader *r, Instruction in, uint32_t index, uint32_t allowed)
+{
+    const uint32_t scopes = SpvImageOperandsMakeTexelAvailableMask | SpvImageOperandsMakeTexelVisibleMask;
+    const uint32_t hints = SpvImageOperandsNonPrivateTexelMask | SpvImageOperandsVolatileTexelMask |
+                           SpvImageOperandsSignExtendMask | SpvImageOperandsZeroExtendMask |
+                           SpvImageOperandsNontemporalMask;
+    ImageOperands operands = {0};
+    uint32_t mask = index < in.count ? in.words[index++] : 0, refused = mask & ~(allowed | scopes | hints);
+    if (refused)
+        spv_fail(r, WS_ERROR_UNSUPPORTED, "image operand 0x%x is not supported here", refused & -refused);
+    operands.bias = next_if(r, in, &index, mask & SpvImageOperandsBiasMask);
+    operands.lod = next_if(r, in, &index, mask & SpvImageOperandsLodMask);
+    for (unsigned axis = 0; axis < 2; axis++)
+        operands.gradients[axis] = next_if(r, in, &index, mask & SpvImageOperandsGradMask);
+    if (mask & SpvImageOperandsConstOffsetMask && mask & SpvImageOperandsOffsetMask)
+        spv_invalid(r, "it has two offsets");
+    operands.offset = next_if(r, in, &index, mask & (SpvImageOperandsConstOffsetMask | SpvImageOperandsOffsetMask));
+    operands.offsets = next_if(r, in, &index, mask & SpvImageOperandsConstOffsetsMask);
+    operands.sample = next_if(r, in, &index, mask & SpvImageOperandsSampleMask);
+    operands.min_lod = next_if(r, in, &index, mask & SpvImageOperandsMinLodMask);
+    for (uint32_t left = mask & scopes; left; left &= left - 1)
+        operands.flags |= spv_scope_flags(r, spv_word(r, in, index++));
+    if (mask & SpvImageOperandsOffsetsMask)
+        operands.offsets = next_if(r, in, &index, true);
+    operands.flags |= (mask & SpvImageOperandsVolatileTexelMask ? IR_VOLATILE | IR_COHERENT : 0) |
+                      (mask & SpvImageOperandsNontemporalMask ? IR_NON_TEMPORAL : 0);
+    return operands;
+}
+
+void spv_image_vector(Reader *r, uint32_t id, TypeKind kind, unsigned count, IrValue *components)
+{
+    Value value = spv_operand_of(r, id, kind, 0);
+    Shape shape = value.type->shape;
+    if (shape.count < count)
+        spv_wrong_shape(r, id, (Shape){.kind = kind, .count = (uint8_t)count});
+    for (unsigned i = 0; i < count; i++)
+        components[i] = kind == TYPE_FLOAT ? spv_float_to(r, value.parts[i], IR_B32)
+                                           : spv_resize(r, value.parts[i], shape.bits, 32, AS_SIGNED);
+}
+
+IrValue spv_image_scalar(Reader *r, uint32_t id, TypeKind kind)
+{
+    IrValue scalar;
+    spv_image_vector(r, id, kind, 1, &scalar);
+    return scalar;
+}
+
+Shape spv_texel_shape(Reader *r, Instruction in, const ImageType *image)
+{
+    Shape shape = spv_result_shape(r, in, image->numeric == WS_NUMERIC_FLOAT ? TYPE_FLOAT : TYPE_INT, 0);
+    if (shape.bits != image->bits)
+        spv_wrong_shape(r, in.words[1], spv_shape(shape.kind, image->bits, shape.count));
+    return shape;
+}

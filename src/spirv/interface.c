@@ -1,0 +1,177 @@
+/* Cuts input and output variables into slots, as Vulkan assigns locations, and converts slots to and from dwords. */
+#include "spirv/stage.h"
+
+typedef struct Walk {
+    SlotVisitor *visit;
+    void *context;
+} Walk;
+
+static void decorate(Reader *r, Slot *slot, uint32_t id, uint32_t member)
+{
+    for (uint32_t i = r->ids[id].decorations; i; i = r->decorations.items[i].next) {
+        const Decoration *decoration = &r->decorations.items[i];
+        spv_spend(r, 1);
+        switch (decoration->member == member ? decoration->words[0] : SpvDecorationMax) {
+        case SpvDecorationLocation:
+            slot->location = spv_decoration_operand(r, decoration);
+            slot->has_location = true;
+            break;
+        case SpvDecorationComponent: slot->component = spv_decoration_operand(r, decoration); break;
+        case SpvDecorationIndex: slot->index = spv_decoration_operand(r, decoration); break;
+        case SpvDecorationBuiltIn: slot->built_in = spv_decoration_operand(r, decoration); break;
+        case SpvDecorationFlat: slot->is_flat = true; break;
+        case SpvDecorationNoPerspective: slot->is_linear = true; break;
+        case SpvDecorationCentroid: slot->at_centroid = true; break;
+        case SpvDecorationSample: slot->at_sample = true; break;
+        case SpvDecorationInvariant: slot->is_invariant = true; break;
+        default: break;
+        }
+    }
+}
+
+unsigned spv_slot_dwords(const Slot *slot)
+{
+    return slot->type->shape.count * ir_dwords(slot->type->shape.ir);
+}
+
+static uint32_t visit_vector(Reader *r, const Walk *walk, const Slot *slot)
+{
+    Shape shape = slot->type->shape;
+    if ((shape.kind != TYPE_INT && shape.kind != TYPE_FLOAT) || shape.bits < 16)
+        spv_wrong_id(r, slot->type->id, "a type that can pass between stages");
+    if (!slot->has_location)
+        spv_invalid(r, "it has neither a Location nor a BuiltIn");
+    unsigned dwords = spv_slot_dwords(slot), locations = divide_up(dwords, 4);
+    if (slot->component > 4 * locations - dwords)
+        spv_invalid(r, "it does not fit its location from component %u on", slot->component);
+    if (slot->location > WS_MAX_LOCATIONS - locations)
+        spv_past_limit(r, "it needs a location past the last, %d", WS_MAX_LOCATIONS - 1);
+    walk->visit(r, slot, walk->context);
+    return slot->location + locations;
+}
+
+/* Returns the next free location. The recursion is as deep as the type. */
+static uint32_t visit(Reader *r, const Walk *walk, Slot slot)
+{
+    const Type *type = slot.type;
+    spv_spend(r, 1);
+    if (slot.built_in != (uint32_t)NOT_BUILT_IN) {
+        walk->visit(r, &slot, walk->context);
+        return slot.location;
+    }
+    if (type->shape.count || (!type->element && type->kind != TYPE_STRUCT))
+        return visit_vector(r, walk, &slot);
+    for (uint32_t i = 0; i < type->count; i++) {
+        Child child = spv_child(r, type, i);
+        Slot inner = slot;
+        inner.type = child.type;
+        inner.parts += child.first_part;
+        if (type->kind == TYPE_STRUCT)
+            decorate(r, &inner, type->id, i);
+        slot.location = visit(r, walk, inner);
+        slot.has_location = inner.has_location;
+    }
+    return slot.location;
+}
+
+void spv_visit_slots(Reader *r, const Variable *variable, IrValue *parts, SlotVisitor *visitor, void *context)
+{
+    Slot slot = {.type = variable->type, .parts = parts, .built_in = NOT_BUILT_IN};
+    r->at = spv_definition(r, variable->id);
+    decorate(r, &slot, variable->id, NOT_A_MEMBER);
+    visit(r, &(Walk){visitor, context}, slot);
+}
+
+/* ---- Variables ---- */
+
+const Pointer *spv_interface_pointer(const Reader *r, const Variable *variable, SpvStorageClass storage)
+{
+    bool is_used = variable->flags & VARIABLE_GLOBAL && variable->flags & VARIABLE_USED && variable->storage == storage;
+    return is_used && r->ids[variable->id].pointer->space != SPACE_BUILT_IN ? r->ids[variable->id].pointer : NULL;
+}
+
+void spv_fill_inputs(Reader *r, SlotVisitor *fill, void *context)
+{
+    for (uint32_t i = ROOT_COUNT; i < r->variables.count; i++) {
+        const Pointer *pointer = spv_interface_pointer(r, &r->variables.items[i], SpvStorageClassInput);
+        if (!pointer)
+            continue;
+        IrValue *parts = spv_new_parts(r, pointer->type);
+        spv_visit_slots(r, pointer->variable, parts, fill, context);
+        spv_store_parts(r, pointer, (Access){0}, parts);
+    }
+}
+
+void spv_collect_outputs(Reader *r, SlotVisitor *collect, void *context)
+{
+    for (uint32_t i = ROOT_COUNT; i < r->variables.count; i++) {
+        const Pointer *pointer = spv_interface_pointer(r, &r->variables.items[i], SpvStorageClassOutput);
+        if (!pointer)
+            continue;
+        IrValue *parts = spv_new_parts(r, pointer->type);
+        spv_load_parts(r, pointer, (Access){0}, parts);
+        spv_visit_slots(r, pointer->variable, parts, collect, context);
+    }
+}
+
+/* ---- Dwords ---- */
+
+void spv_slot_to_dwords(Reader *r, const Slot *slot, IrValue *dwords)
+{
+    Shape shape = slot->type->shape;
+    bool is_signed = spv_numeric(slot->type) == WS_NUMERIC_SINT;
+    for (unsigned i = 0; i < spv_slot_dwords(slot); i++) {
+        IrValue part = slot->parts[shape.bits == 64 ? i / 2 : i];
+        if (spv_is_undefined(r, part))
+            dwords[i] = IR_NONE;
+        else if (shape.bits == 64)
+            dwords[i] = spv_dword(r, part, i % 2);
+        else if (shape.kind == TYPE_FLOAT)
+            dwords[i] = spv_float_to(r, part, IR_B32);
+        else
+            dwords[i] = spv_extend(r, part, shape.bits, is_signed ? AS_SIGNED : AS_UNSIGNED);
+    }
+}
+
+void spv_slot_from_dwords(Reader *r, const Slot *slot, const IrValue *dwords)
+{
+    Shape shape = slot->type->shape;
+    for (size_t i = 0; i < shape.count; i++)
+        slot->parts[i] = shape.bits == 64     ? ir_join(&r->b, dwords[2 * i], dwords[2 * i + 1])
+                         : shape.ir == IR_B16 ? spv_float_to(r, dwords[i], IR_B16)
+                                              : dwords[i];
+}
+
+IrValue spv_export_data(Reader *r, const IrValue dwords[4])
+{
+    IrValue parts[4];
+    for (unsigned i = 0; i < 4; i++)
+        parts[i] = dwords[i] ? dwords[i] : ir_undef(&r->b, IR_B32);
+    return ir_vec(&r->b, parts, 4);
+}
+
+/* ---- Built-ins ---- */
+
+unsigned spv_built_in_length(Reader *r, const Slot *slot, TypeKind kind, unsigned most)
+{
+    const Type *type = slot->type, *scalar = type->element ? type->element : type;
+    if (!spv_same_shape(scalar->shape, spv_shape(kind, kind == TYPE_BOOL ? 1 : 32, 1)) || !type->parts ||
+        type->parts > most)
+        spv_wrong_id(r, type->id, "a type that this built-in can have");
+    return type->parts;
+}
+
+IrValue spv_draw_parameter(Reader *r, size_t byte)
+{
+    Stage *stage = r->stage;
+    if (!stage->draw_argument)
+        stage->draw_argument =
+            1 + spv_append_argument(r, (ws_argument){.kind = WS_ARGUMENT_DRAW, .size = sizeof(ws_draw_parameters)});
+    return spv_argument(r, IR_B32, stage->draw_argument - 1 + (uint32_t)byte);
+}
+
+IrValue spv_view_index(Reader *r)
+{
+    return r->stage->options->multiview ? spv_draw_parameter(r, offsetof(ws_draw_parameters, view_index))
+                                        : spv_u32(r, 0);
+}

@@ -1,0 +1,215 @@
+/* Varyings as a fragment shader reads them, and derivatives.
+ *
+ * Parameters can be loaded only while whole quads run, so all are read at the start, and optimisation drops or moves
+ * what it can. An InterpolateAt function may stand anywhere: it works on the planes, which are loaded at the start too.
+ */
+#include "spirv/glsl.h"
+#include "spirv/stage.h"
+
+/* ---- Derivatives ---- */
+
+static IrValue difference(Reader *r, IrValue x, uint8_t from_lanes, uint8_t to_lanes)
+{
+    IrValue from = ir_emit(&r->b, (IrNode){.op = IR_QUAD_SWIZZLE, .arg = {x}, .imm = from_lanes});
+    IrValue to = ir_emit(&r->b, (IrNode){.op = IR_QUAD_SWIZZLE, .arg = {x}, .imm = to_lanes});
+    return spv_subtract(r, to, from);
+}
+
+/* A quad's lanes are its top left, top right, bottom left and bottom right pixels. */
+IrValue spv_derivative_of(Reader *r, IrValue x, unsigned variant)
+{
+#define LANES(a, b, c, d) ((a) | (b) << 2 | (c) << 4 | (d) << 6)
+    static const uint8_t lanes[2][2][2] = {
+        {{LANES(0, 0, 0, 0), LANES(1, 1, 1, 1)}, {LANES(0, 0, 0, 0), LANES(2, 2, 2, 2)}},
+        {{LANES(0, 0, 2, 2), LANES(1, 1, 3, 3)}, {LANES(0, 1, 0, 1), LANES(2, 3, 2, 3)}}};
+#undef LANES
+    IrValue along[2] = {0};
+    for (unsigned axis = 0; axis < 2; axis++) {
+        const uint8_t *pair = lanes[!!(variant & FINE)][axis];
+        if (variant & (axis ? ALONG_Y : ALONG_X))
+            along[axis] = difference(r, x, pair[0], pair[1]);
+    }
+    if (!along[0] || !along[1])
+        return along[0] | along[1];
+    IrValue first = ir_op1(&r->b, IR_FABS, along[0]);
+    return ir_op2(&r->b, IR_FADD, first, ir_op1(&r->b, IR_FABS, along[1]));
+}
+
+void spv_derivative(Reader *r, Instruction in)
+{
+    spv_expect_fragment(r);
+    Shape shape = spv_float_result(r, in, 0);
+    if (shape.bits == 64)
+        spv_wrong_shape(r, in.words[1], spv_shape(TYPE_FLOAT, 32, shape.count));
+    const IrValue *x = spv_operand(r, in.words[3], shape);
+    IrValue *result = spv_components(r, in);
+    for (unsigned i = 0; i < shape.count; i++)
+        result[i] = spv_float_to(r, spv_derivative_of(r, spv_float_to(r, x[i], IR_B32), in.variant), shape.ir);
+}
+
+/* ---- Varyings ---- */
+
+static IrValue barycentric(Reader *r, IrInput perspective_i, bool is_linear, unsigned j)
+{
+    IrInput input = r->stage->graphics->info.samples > 1 ? perspective_i : IR_PERSPECTIVE_CENTRE_I;
+    return ir_input(&r->b, input + j + (is_linear ? IR_LINEAR_SAMPLE_I - IR_PERSPECTIVE_SAMPLE_I : 0));
+}
+
+static bool is_flat(const Slot *slot)
+{
+    return slot->is_flat || spv_numeric(slot->type) != WS_NUMERIC_FLOAT || slot->type->shape.bits == 64;
+}
+
+/* What the vertex shader always gives it, or none. */
+static IrValue constant_varying(Reader *r, unsigned varying)
+{
+    const IrLink *link = r->stage->link;
+    bool is_constant = link && varying < 4 * WS_LOCATION_POINT_COORD && !link->varies[varying];
+    return is_constant ? spv_u32(r, link->constants[varying]) : IR_NONE;
+}
+
+static IrValue plane_of(Reader *r, unsigned varying, IrPlane plane)
+{
+    return ir_emit(&r->b, (IrNode){.op = IR_PARAMETER, .sub = plane, .imm = varying});
+}
+
+IrValue spv_read_varying(Reader *r, const Slot *slot, unsigned varying)
+{
+    IrValue constant = constant_varying(r, varying);
+    if (constant)
+        return constant;
+    if (is_flat(slot)) {
+        r->stage->graphics->flat_locations |= UINT64_C(1) << varying / 4;
+        return plane_of(r, varying, IR_PLANE_ORIGIN);
+    }
+    IrInput where = slot->at_sample     ? IR_PERSPECTIVE_SAMPLE_I
+                    : slot->at_centroid ? IR_PERSPECTIVE_CENTROID_I
+                                        : IR_PERSPECTIVE_CENTRE_I;
+    IrNode node = {.op = IR_INTERPOLATE, .imm = varying};
+    for (unsigned j = 0; j < 2; j++)
+        node.arg[j] = barycentric(r, where, slot->is_linear, j);
+    return ir_emit(&r->b, node);
+}
+
+void spv_interpolate_slot(Reader *r, const Slot *slot)
+{
+    IrValue dwords[MOST_SLOT_DWORDS];
+    for (unsigned i = 0; i < spv_slot_dwords(slot); i++)
+        dwords[i] = spv_read_varying(r, slot, 4 * slot->location + slot->component + i);
+    spv_slot_from_dwords(r, slot, dwords);
+}
+
+/* ---- The InterpolateAt functions ---- */
+
+/* Each input has a twin variable for each plane, and one that holds 1 where it is linear, and 0 elsewhere. */
+enum { TWIN_IS_LINEAR = IR_PLANE_COUNT, TWINS };
+
+static void fill_twin(Reader *r, const Slot *slot, void *context)
+{
+    unsigned twin = *(const unsigned *)context;
+    if (slot->built_in != (uint32_t)NOT_BUILT_IN) {
+        spv_null_parts(r, slot->type, slot->parts);
+        return;
+    }
+    IrValue dwords[MOST_SLOT_DWORDS];
+    for (unsigned i = 0; i < spv_slot_dwords(slot); i++) {
+        unsigned varying = 4 * slot->location + slot->component + i;
+        bool is_level = is_flat(slot) || constant_varying(r, varying);
+        if (twin == TWIN_IS_LINEAR)
+            dwords[i] = ir_float(&r->b, IR_B32, slot->is_linear);
+        else if (is_level)
+            dwords[i] = twin == IR_PLANE_ORIGIN ? spv_read_varying(r, slot, varying) : spv_u32(r, 0);
+        else
+            dwords[i] = plane_of(r, varying, twin);
+    }
+    spv_slot_from_dwords(r, slot, dwords);
+}
+
+void spv_prepare_interpolation_functions(Reader *r)
+{
+    for (uint32_t i = ROOT_COUNT; i < r->variables.count; i++) {
+        Variable *variable = &r->variables.items[i];
+        const Pointer *pointer = spv_interface_pointer(r, variable, SpvStorageClassInput);
+        if (!pointer || spv_decoration(r, variable->id, SpvDecorationBuiltIn))
+            continue;
+        Pointer *twins = ARENA_ARRAY(r->arena, Pointer, TWINS);
+        for (unsigned twin = 0; twin < TWINS; twin++) {
+            IrValue *parts = spv_new_parts(r, variable->type);
+            twins[twin] = spv_new_twin(r, pointer);
+            spv_visit_slots(r, variable, parts, fill_twin, &twin);
+            spv_store_parts(r, &twins[twin], (Access){0}, parts);
+        }
+        variable->twins = twins;
+    }
+    for (unsigned linear = 0; linear < 2; linear++)
+        for (unsigned j = 0; j < 2; j++)
+            for (unsigned axis = 0; axis < 2; axis++)
+                r->stage->centre_slopes[linear][j][axis] = spv_derivative_of(
+                    r, barycentric(r, IR_PERSPECTIVE_CENTRE_I, linear, j), FINE | (axis ? ALONG_Y : ALONG_X));
+}
+
+/* From the pixel's centre, at Vulkan's standard positions. Each is a nibble, in sixteenths from the pixel's corner. */
+static void find_sample(Reader *r, IrValue sample, IrValue offset[2])
+{
+    static const uint32_t positions[][2] = {{0x8, 0x8}, {0x4c, 0x4c}, {0xa2e6, 0xea62}, {0xfb135d79, 0x1f7d39b5}};
+    IrBuilder *b = &r->b;
+    IrValue shift = ir_op_imm(b, IR_SHL, sample, 2), width = spv_u32(r, 4);
+    for (unsigned axis = 0; axis < 2; axis++) {
+        IrValue all = spv_u32(r, positions[trailing_zeros(r->stage->graphics->info.samples)][axis]);
+        IrValue sixteenths = ir_op_as(b, IR_U2F, IR_B32, ir_op3(b, IR_UBFE, all, shift, width));
+        offset[axis] = spv_float_op_with(r, IR_FADD, spv_float_op_with(r, IR_FMUL, sixteenths, 1.0 / 16), -0.5);
+    }
+}
+
+/* With no offset, at the centroid. */
+static IrValue barycentric_at(Reader *r, const IrValue *offset, bool is_linear, unsigned j)
+{
+    IrValue value = barycentric(r, offset ? IR_PERSPECTIVE_CENTRE_I : IR_PERSPECTIVE_CENTROID_I, is_linear, j);
+    for (unsigned axis = 0; offset && axis < 2; axis++)
+        value = ir_op3(&r->b, IR_FFMA, r->stage->centre_slopes[is_linear][j][axis], offset[axis], value);
+    return value;
+}
+
+static const IrValue *read_offset(Reader *r, Instruction in, IrValue offset[2])
+{
+    if (in.words[4] == GLSLstd450InterpolateAtCentroid)
+        return NULL;
+    uint32_t id = in.words[GLSL_FIRST_OPERAND + 1];
+    if (in.words[4] == GLSLstd450InterpolateAtSample)
+        find_sample(r, spv_index(r, id), offset);
+    else
+        for (unsigned axis = 0; axis < 2; axis++)
+            offset[axis] = spv_float_to(r, spv_operand_of(r, id, TYPE_FLOAT, 2).parts[axis], IR_B32);
+    return offset;
+}
+
+void spv_interpolate_at(Reader *r, Instruction in)
+{
+    IrBuilder *b = &r->b;
+    Shape shape = spv_float_result(r, in, 0);
+    const Pointer *pointer = spv_pointer(r, in.words[GLSL_FIRST_OPERAND]);
+    if (!pointer->variable || !pointer->variable->twins || !spv_same_shape(pointer->type->shape, shape) ||
+        shape.bits == 64)
+        spv_wrong_id(r, in.words[GLSL_FIRST_OPERAND],
+                     "a fragment input of the result's type, under InterpolationFunction");
+    IrValue twins[TWINS][MAX_COMPONENTS], offset_parts[2];
+    for (unsigned twin = 0; twin < TWINS; twin++) {
+        Pointer same_place = *pointer;
+        same_place.variable = pointer->variable->twins[twin].variable;
+        same_place.base = pointer->variable->twins[twin].base;
+        spv_load_parts(r, &same_place, (Access){0}, twins[twin]);
+    }
+    const IrValue *offset = read_offset(r, in, offset_parts);
+    IrValue is_linear = spv_float_compare_with(r, IR_NE, twins[TWIN_IS_LINEAR][0], 0), weights[2];
+    for (unsigned j = 0; j < 2; j++) {
+        IrValue linear = barycentric_at(r, offset, true, j);
+        weights[j] = ir_op3(b, IR_SELECT, is_linear, linear, barycentric_at(r, offset, false, j));
+    }
+    IrValue *result = spv_components(r, in);
+    for (unsigned i = 0; i < shape.count; i++) {
+        IrValue value = spv_float_to(r, twins[IR_PLANE_ORIGIN][i], IR_B32);
+        for (unsigned j = 0; j < 2; j++)
+            value = ir_op3(b, IR_FFMA, spv_float_to(r, twins[IR_PLANE_ALONG_I + j][i], IR_B32), weights[j], value);
+        result[i] = spv_float_to(r, value, shape.ir);
+    }
+}

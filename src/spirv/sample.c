@@ -1,0 +1,264 @@
+/* Sampling and gathering. The address is built in the hardware's order:
+ *
+ *     offset, bias, depth reference, d/dx, d/dy, coordinates with the layer or face last, level or its clamp */
+#include "spirv/image.h"
+#include "spirv/stage.h"
+
+enum { MOST_ADDRESS_DWORDS = 13, OFFSET_BITS = 6, OFFSET_STRIDE = 8, FACES_PER_LAYER = 8 };
+
+typedef struct Sample {
+    Value image;
+    ImageOperands operands;
+    unsigned modes; /* IrImageMode */
+    IrValue offset, reference;
+    IrValue coordinates[4], gradients[2][3];
+    unsigned coordinate_count, gradient_count;
+} Sample;
+
+/* ---- Cubes ---- */
+
+static IrValue negated_if(Reader *r, IrValue condition, IrValue x)
+{
+    return ir_op3(&r->b, IR_SELECT, condition, ir_op1(&r->b, IR_FNEG, x), x);
+}
+
+/* Turns the gradients of a direction into those of `on_face`, which is (s, t) / |major|. */
+static void project_gradients(Reader *r, Sample *sample, const IrValue parts[4], const IrValue on_face[2],
+                              IrValue scale)
+{
+    IrBuilder *b = &r->b;
+    IrValue on_x = spv_float_compare_with(r, IR_LT, parts[IR_CUBE_FACE], 2);
+    IrValue on_z = spv_float_compare_with(r, IR_GE, parts[IR_CUBE_FACE], 4);
+    IrValue on_side = ir_op2(b, IR_OR, on_x, on_z);
+    IrValue negative = spv_float_compare_with(r, IR_LT, parts[IR_CUBE_MAJOR], 0);
+    for (unsigned axis = 0; axis < 2; axis++) {
+        IrValue *d = sample->gradients[axis], steps[2];
+        IrValue across = ir_op3(b, IR_SELECT, on_x, ir_op1(b, IR_FNEG, d[2]), d[0]);
+        steps[0] = negated_if(r, ir_op2(b, IR_AND, negative, on_side), across);
+        IrValue down = ir_op1(b, IR_FNEG, d[1]);
+        steps[1] = ir_op3(b, IR_SELECT, on_side, down, negated_if(r, negative, d[2]));
+        IrValue outward = ir_op3(b, IR_SELECT, on_x, d[0], ir_op3(b, IR_SELECT, on_z, d[2], d[1]));
+        IrValue shrinking = spv_float_op_with(r, IR_FMUL, negated_if(r, negative, outward), -2);
+        for (unsigned i = 0; i < 2; i++)
+            d[i] = ir_op2(b, IR_FMUL, spv_multiply_add(r, on_face[i], shrinking, steps[i]), scale);
+    }
+    sample->gradient_count = 2;
+}
+
+/* The hardware takes each face as the square from 1 to 2. */
+static void project_on_cube(Reader *r, Sample *sample)
+{
+    IrBuilder *b = &r->b;
+    IrValue *at = sample->coordinates, parts[4], on_face[2];
+    for (unsigned part = 0; part < 4; part++)
+        parts[part] = ir_emit(b, (IrNode){.op = IR_CUBE, .sub = (uint8_t)part, .arg = {at[0], at[1], at[2]}});
+    IrValue scale = ir_op1(b, IR_FRCP, ir_op1(b, IR_FABS, parts[IR_CUBE_MAJOR]));
+    for (unsigned i = 0; i < 2; i++) {
+        on_face[i] = ir_op2(b, IR_FMUL, parts[IR_CUBE_S + i], scale);
+        at[i] = spv_float_op_with(r, IR_FADD, on_face[i], 1.5);
+    }
+    at[2] = parts[IR_CUBE_FACE];
+    if (sample->coordinate_count == 4) {
+        /* Below layer 0, the hardware's own clamp would choose the wrong face. */
+        IrValue layer = spv_float_op_with(r, IR_FMAX, at[3], 0);
+        at[2] = ir_op3(b, IR_FFMA, layer, ir_float(b, IR_B32, FACES_PER_LAYER), at[2]);
+    }
+    sample->coordinate_count = 3;
+    if (sample->gradient_count)
+        project_gradients(r, sample, parts, on_face, scale);
+}
+
+/* ---- Addresses ---- */
+
+static Sample begin_sample(Reader *r, Instruction in)
+{
+    Sample sample = {.image = spv_image_operand(r, in.words[3], TYPE_SAMPLED_IMAGE)};
+    const ImageType *image = sample.image.type->image;
+    if (image->is_buffer || image->is_attachment || spv_is_multisample(image) || image->bits != 32)
+        spv_invalid(r, "an image of this type cannot be sampled");
+    spv_begin_float(r, in, IR_B32);
+    sample.coordinate_count = image->dimensions + image->is_arrayed;
+    return sample;
+}
+
+static void read_coordinates(Reader *r, Instruction in, Sample *sample)
+{
+    const ImageType *image = sample->image.type->image;
+    IrValue *at = sample->coordinates;
+    bool projects = in.variant & SAMPLE_PROJECTS;
+    if (projects && (image->is_arrayed || image->shape == WS_IMAGE_CUBE))
+        spv_invalid(r, "a cube or an array cannot be projected");
+    spv_image_vector(r, in.words[4], TYPE_FLOAT, sample->coordinate_count + projects, at);
+    if (in.variant & SAMPLE_COMPARES) {
+        sample->reference = spv_image_scalar(r, in.words[5], TYPE_FLOAT);
+        sample->modes |= IR_IMAGE_COMPARE;
+    }
+    if (projects) {
+        IrValue scale = ir_op1(&r->b, IR_FRCP, at[image->dimensions]);
+        spv_map_scale(r, image->dimensions, at, at, scale);
+        if (sample->reference)
+            sample->reference = ir_op2(&r->b, IR_FMUL, sample->reference, scale);
+    }
+    if (sample->coordinate_count > image->dimensions)
+        at[image->dimensions] = ir_op1(&r->b, IR_FROUND, at[image->dimensions]);
+    if (sample->operands.gradients[0]) {
+        sample->gradient_count = image->dimensions;
+        for (unsigned axis = 0; axis < 2; axis++)
+            spv_image_vector(r, sample->operands.gradients[axis], TYPE_FLOAT, image->dimensions,
+                             sample->gradients[axis]);
+        sample->modes |= IR_IMAGE_GRADIENTS;
+    }
+    if (image->shape == WS_IMAGE_CUBE)
+        project_on_cube(r, sample);
+}
+
+static void set_offset(Reader *r, Sample *sample, const IrValue *steps)
+{
+    IrBuilder *b = &r->b;
+    IrValue packed = spv_u32(r, 0);
+    for (unsigned axis = 0; axis < sample->image.type->image->dimensions; axis++) {
+        IrValue field = ir_op_imm(b, IR_AND, steps[axis], low_bits(OFFSET_BITS));
+        packed = ir_op2(b, IR_OR, packed, ir_op_imm(b, IR_SHL, field, (uint64_t)axis * OFFSET_STRIDE));
+    }
+    sample->offset = ir_is_const(b, packed) && !spv_const_bits(r, packed) ? IR_NONE : packed;
+}
+
+static void read_offset(Reader *r, Sample *sample)
+{
+    IrValue steps[3];
+    if (!sample->operands.offset)
+        return;
+    spv_image_vector(r, sample->operands.offset, TYPE_INT, sample->image.type->image->dimensions, steps);
+    set_offset(r, sample, steps);
+}
+
+static bool is_zero(const Reader *r, IrValue x)
+{
+    return ir_is_const(&r->b, x) && !(uint32_t)(spv_const_bits(r, x) << 1);
+}
+
+static IrValue emit_sample(Reader *r, const Sample *sample, IrOp op, ws_image_type shape, unsigned channels)
+{
+    const ImageOperands *operands = &sample->operands;
+    IrValue address[MOST_ADDRESS_DWORDS], *next = address;
+    IrValue bias = operands->bias ? spv_image_scalar(r, operands->bias, TYPE_FLOAT) : IR_NONE;
+    uint32_t level_id = operands->lod ? operands->lod : operands->min_lod;
+    IrValue level = level_id ? spv_image_scalar(r, level_id, TYPE_FLOAT) : IR_NONE;
+    unsigned modes = sample->modes;
+    if (sample->offset) {
+        *next++ = sample->offset;
+        modes |= IR_IMAGE_OFFSET;
+    }
+    if (bias && !is_zero(r, bias)) {
+        *next++ = bias;
+        modes |= IR_IMAGE_BIAS;
+    }
+    if (sample->reference)
+        *next++ = sample->reference;
+    for (unsigned axis = 0; axis < 2; axis++)
+        for (unsigned i = 0; i < sample->gradient_count; i++)
+            *next++ = sample->gradients[axis][i];
+    for (unsigned i = 0; i < sample->coordinate_count; i++)
+        *next++ = sample->coordinates[i];
+    if (operands->lod && is_zero(r, level)) {
+        modes |= IR_IMAGE_LOD_ZERO;
+    } else if (level) {
+        *next++ = level;
+        modes |= operands->lod ? IR_IMAGE_LOD : IR_IMAGE_MIN_LOD;
+    }
+
+    IrNode node = {.op = op, .sub = (uint8_t)modes, .flags = IR_READ_ONLY, .imm = ir_image(shape, channels)};
+    node.type = ir_type_of_dwords(modes & IR_IMAGE_GATHER ? 4 : bit_width(channels));
+    node.arg[0] = sample->image.parts[PART_DESCRIPTOR];
+    node.arg[1] = ir_vec(&r->b, address, (unsigned)(next - address));
+    node.arg[2] = sample->image.parts[PART_SAMPLER];
+    return ir_emit(&r->b, node);
+}
+
+/* ---- Instructions ---- */
+
+static void define_texel(Reader *r, Instruction in, const Sample *sample, IrValue texel, unsigned count)
+{
+    Shape shape = spv_texel_shape(r, in, sample->image.type->image);
+    spv_result_shape(r, in, shape.kind, count);
+    IrValue *result = spv_components(r, in);
+    for (unsigned i = 0; i < count; i++)
+        result[i] = ir_extract(&r->b, IR_B32, texel, i);
+}
+
+void spv_sample(Reader *r, Instruction in)
+{
+    bool compares = in.variant & SAMPLE_COMPARES, is_explicit = in.variant & SAMPLE_EXPLICIT;
+    uint32_t allowed = SpvImageOperandsConstOffsetMask | SpvImageOperandsOffsetMask | SpvImageOperandsMinLodMask |
+                       (is_explicit ? SpvImageOperandsLodMask | SpvImageOperandsGradMask : SpvImageOperandsBiasMask);
+    Sample sample = begin_sample(r, in);
+    const ImageOperands *operands = &sample.operands;
+    sample.operands = spv_image_operands(r, in, 5 + compares, allowed);
+    if (!is_explicit)
+        spv_expect_fragment(r);
+    else if (operands->lod ? operands->gradients[0] || operands->min_lod : !operands->gradients[0])
+        spv_invalid(r, "it needs either a Lod, with no MinLod, or a Grad");
+    read_coordinates(r, in, &sample);
+    read_offset(r, &sample);
+    unsigned count = compares ? 1 : 4;
+    IrOp op = is_explicit ? IR_SAMPLE : IR_SAMPLE_QUAD;
+    define_texel(r, in, &sample,
+                 emit_sample(r, &sample, op, sample.image.type->image->shape, (unsigned)low_bits(count)), count);
+}
+
+/* Each offset has a gather of its own, whose last texel is the one at the offset. */
+static IrValue gather_at_offsets(Reader *r, Sample *sample, unsigned channel)
+{
+    Value offsets = spv_value(r, sample->operands.offsets);
+    if (offsets.type->count != 4 || !offsets.type->element || sample->image.type->image->dimensions != 2 ||
+        !spv_same_shape(offsets.type->element->shape, spv_shape(TYPE_INT, 32, 2)))
+        spv_wrong_id(r, sample->operands.offsets, "an array of four offsets in a 2D image");
+    IrValue texels[4];
+    for (size_t i = 0; i < 4; i++) {
+        set_offset(r, sample, offsets.parts + 2 * i);
+        IrValue four = emit_sample(r, sample, IR_SAMPLE, sample->image.type->image->shape, 1u << channel);
+        texels[i] = ir_extract(&r->b, IR_B32, four, 3);
+    }
+    return ir_vec(&r->b, texels, 4);
+}
+
+void spv_gather(Reader *r, Instruction in)
+{
+    Sample sample = begin_sample(r, in);
+    sample.operands = spv_image_operands(r, in, 6,
+                                         SpvImageOperandsConstOffsetMask | SpvImageOperandsOffsetMask |
+                                             SpvImageOperandsConstOffsetsMask | SpvImageOperandsOffsetsMask);
+    sample.modes = IR_IMAGE_GATHER | IR_IMAGE_LOD_ZERO;
+    uint64_t channel = in.variant & SAMPLE_COMPARES ? 0 : spv_constant_integer(r, in.words[5]);
+    if (channel > 3)
+        spv_invalid(r, "its component is not 0, 1, 2 or 3");
+    read_coordinates(r, in, &sample);
+    read_offset(r, &sample);
+    IrValue texels = sample.operands.offsets
+                         ? gather_at_offsets(r, &sample, (unsigned)channel)
+                         : emit_sample(r, &sample, IR_SAMPLE, sample.image.type->image->shape, 1u << channel);
+    define_texel(r, in, &sample, texels, 4);
+}
+
+/* Where the coordinates stand still the level is minus infinity, which the hardware's fixed point cannot say. */
+void spv_query_lod(Reader *r, Instruction in)
+{
+    static const ws_image_type by_dimensions[] = {[1] = WS_IMAGE_1D, [2] = WS_IMAGE_2D, [3] = WS_IMAGE_3D};
+    const uint32_t lowest_float = 0xff7fffff;
+    IrBuilder *b = &r->b;
+    spv_expect_fragment(r);
+    Sample sample = begin_sample(r, in);
+    const ImageType *image = sample.image.type->image;
+    sample.coordinate_count = image->dimensions;
+    read_coordinates(r, in, &sample);
+    ws_image_type shape = image->shape == WS_IMAGE_CUBE ? WS_IMAGE_CUBE : by_dimensions[image->dimensions];
+    IrValue levels = emit_sample(r, &sample, IR_QUERY_LOD, shape, 3), motion = spv_u32(r, 0);
+    for (unsigned i = 0; i < image->dimensions; i++)
+        motion = ir_op2(b, IR_FADD, motion, spv_derivative_of(r, sample.coordinates[i], ALONG_X | ALONG_Y));
+    if (spv_result_shape(r, in, TYPE_FLOAT, 2).bits != 32)
+        spv_wrong_shape(r, in.words[1], spv_shape(TYPE_FLOAT, 32, 2));
+    IrValue *result = spv_components(r, in);
+    IrValue is_still = spv_float_compare_with(r, IR_EQ, motion, 0), lowest = spv_u32(r, lowest_float);
+    result[0] = ir_extract(b, IR_B32, levels, 0);
+    result[1] = ir_op3(b, IR_SELECT, is_still, lowest, ir_extract(b, IR_B32, levels, 1));
+}

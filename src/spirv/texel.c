@@ -1,0 +1,153 @@
+/* Single texels, by integer coordinates: fetches, reads, writes, and pointers for atomics. */
+#include "spirv/image.h"
+#include "spirv/stage.h"
+
+enum { F32_ONE = 0x3f800000 };
+
+static unsigned texel_dwords(const ImageType *image)
+{
+    return image->channels * image->bits / 32u;
+}
+
+/* A cube's third coordinate counts the faces of all its layers. An input attachment's are relative to the fragment. */
+static unsigned read_coordinates(Reader *r, const ImageType *image, uint32_t id, uint32_t offset_id, IrValue *at)
+{
+    unsigned count = image->shape == WS_IMAGE_CUBE ? 3 : image->dimensions + image->is_arrayed;
+    IrValue steps[3];
+    spv_image_vector(r, id, TYPE_INT, count, at);
+    if (offset_id)
+        spv_image_vector(r, offset_id, TYPE_INT, image->dimensions, steps);
+    else if (image->is_attachment)
+        spv_attachment_coordinates(r, steps);
+    for (unsigned i = 0; (offset_id || image->is_attachment) && i < image->dimensions; i++)
+        at[i] = ir_op2(&r->b, IR_IADD, at[i], steps[i]);
+    if (image->is_attachment)
+        at[count++] = spv_fragment_layer(r);
+    return count;
+}
+
+static ws_image_type addressed_shape(const ImageType *image)
+{
+    if (image->is_attachment)
+        return spv_is_multisample(image) ? WS_IMAGE_2D_MULTISAMPLE_ARRAY : WS_IMAGE_2D_ARRAY;
+    return image->shape == WS_IMAGE_CUBE ? WS_IMAGE_2D_ARRAY : image->shape;
+}
+
+/* A load of `dwords`, without its type. */
+static IrNode texel_load(Reader *r, Value value, uint32_t coordinates, const ImageOperands *operands, unsigned dwords)
+{
+    const ImageType *image = value.type->image;
+    IrValue address[5];
+    unsigned count = read_coordinates(r, image, coordinates, operands->offset, address);
+    IrNode node = {.op = image->is_buffer ? IR_LOAD_ELEMENT : IR_LOAD_IMAGE, .arg = {value.parts[PART_DESCRIPTOR]}};
+    node.flags = spv_image_flags(r, value) | operands->flags;
+    if (node.flags & IR_COHERENT)
+        node.flags &= ~IR_READ_ONLY;
+    IrValue level = operands->lod ? spv_image_scalar(r, operands->lod, TYPE_INT) : spv_u32(r, 0);
+    if (spv_is_multisample(image)) {
+        if (!operands->sample)
+            spv_invalid(r, "it does not say which sample");
+        address[count++] = spv_image_scalar(r, operands->sample, TYPE_INT);
+    } else if (!image->is_buffer && (!ir_is_const(&r->b, level) || spv_const_bits(r, level))) {
+        address[count++] = level;
+        node.sub = IR_IMAGE_LOD;
+    }
+    node.arg[1] = ir_vec(&r->b, address, count);
+    if (image->is_buffer)
+        node.sub = IR_ELEMENT_TEXEL;
+    else
+        node.imm = ir_image(addressed_shape(image), (unsigned)low_bits(dwords));
+    return node;
+}
+
+/* The same access as a store or an atomic, given the op for buffers. */
+static IrNode as_access(IrNode load, IrOp buffer_op)
+{
+    if (buffer_op == IR_LOAD_BUFFER)
+        return load;
+    bool is_element = load.op == IR_LOAD_ELEMENT;
+    if (buffer_op == IR_STORE_BUFFER)
+        load.op = is_element ? IR_STORE_ELEMENT : IR_STORE_IMAGE;
+    else
+        load.op = is_element ? IR_ATOMIC_ELEMENT : IR_ATOMIC_IMAGE;
+    load.sub = is_element ? 0 : load.sub;
+    load.flags &= ~IR_READ_ONLY;
+    return load;
+}
+
+void spv_read_texel(Reader *r, Instruction in)
+{
+    IrBuilder *b = &r->b;
+    Value value = spv_image_operand(r, in.words[3], TYPE_IMAGE);
+    const ImageType *image = value.type->image;
+    ImageOperands operands = spv_image_operands(r, in, 5,
+                                                SpvImageOperandsLodMask | SpvImageOperandsConstOffsetMask |
+                                                    SpvImageOperandsOffsetMask | SpvImageOperandsSampleMask);
+    Shape shape = spv_texel_shape(r, in, image);
+    IrNode load = texel_load(r, value, in.words[4], &operands, texel_dwords(image));
+    load.type = ir_type_of_dwords(texel_dwords(image));
+    IrValue texel = ir_emit(b, load), *result = spv_components(r, in);
+    uint32_t one = shape.kind == TYPE_FLOAT ? F32_ONE : 1;
+    for (unsigned i = 0; i < shape.count; i++)
+        result[i] = i < image->channels ? ir_extract(b, shape.ir, texel, i) : ir_const(b, shape.ir, i == 3 ? one : 0);
+}
+
+void spv_write_texel(Reader *r, Instruction in)
+{
+    Value value = spv_image_operand(r, in.words[1], TYPE_IMAGE);
+    const ImageType *image = value.type->image;
+    if (!image->is_storage)
+        spv_wrong_id(r, in.words[1], "a storage image");
+    ImageOperands operands = spv_image_operands(r, in, 4, SpvImageOperandsLodMask | SpvImageOperandsSampleMask);
+    Value texel = spv_operand_of(r, in.words[3], image->numeric == WS_NUMERIC_FLOAT ? TYPE_FLOAT : TYPE_INT, 0);
+    Shape shape = texel.type->shape;
+    if (shape.bits != image->bits)
+        spv_wrong_shape(r, in.words[3], spv_shape(shape.kind, image->bits, shape.count));
+    unsigned channels = MIN(shape.count, image->channels);
+    IrNode store =
+        as_access(texel_load(r, value, in.words[2], &operands, channels * image->bits / 32), IR_STORE_BUFFER);
+    store.arg[2] = ir_vec(&r->b, texel.parts, channels);
+    spv_emit_write(r, store);
+}
+
+/* ---- Atomics ---- */
+
+void spv_texel_pointer(Reader *r, Instruction in)
+{
+    const Type *type = spv_result_type(r, in);
+    const Pointer *holder = spv_pointer(r, in.words[3]);
+    if (holder->type->kind != TYPE_IMAGE || !holder->type->image->is_storage)
+        spv_wrong_id(r, in.words[3], "a pointer to a storage image");
+    const Type *texel = type->kind == TYPE_POINTER ? spv_type(r, type->pointee) : type;
+    if (type->storage != SpvStorageClassImage || !spv_is_scalar(texel) ||
+        texel->shape.bits != holder->type->image->bits)
+        spv_wrong_id(r, type->id, "a pointer to one of the image's texels");
+    IrValue parts[PART_SAMPLER];
+    spv_load_parts(r, holder, (Access){0}, parts);
+    IrNode load = texel_load(r, (Value){holder->type, parts}, in.words[4], &(ImageOperands){.sample = in.words[5]},
+                             ir_dwords(texel->shape.ir));
+    Pointer *pointer = ARENA_ARRAY(r->arena, Pointer, 1);
+    *pointer =
+        (Pointer){.type = texel, .base = load.arg[0], .offset = load.arg[1], .stride = load.imm, .space = SPACE_TEXEL};
+    pointer->qualifiers = holder->qualifiers;
+    spv_define_pointer(r, in.words[2], type, pointer);
+}
+
+IrNode spv_texel_node(Reader *r, const Pointer *pointer, IrOp buffer_op, uint8_t flags)
+{
+    bool is_element = ir_type(&r->b, pointer->base) == IR_B128;
+    IrNode load = {.op = is_element ? IR_LOAD_ELEMENT : IR_LOAD_IMAGE,
+                   .sub = is_element ? IR_ELEMENT_TEXEL : 0,
+                   .flags = flags | (pointer->qualifiers & QUALIFIER_COHERENT ? IR_COHERENT : 0),
+                   .arg = {pointer->base, pointer->offset},
+                   .imm = pointer->stride};
+    return as_access(load, buffer_op);
+}
+
+IrValue spv_move_texel(Reader *r, const Pointer *pointer, Access access, IrValue data)
+{
+    IrNode node = spv_texel_node(r, pointer, data ? IR_STORE_BUFFER : IR_LOAD_BUFFER, access.flags);
+    node.type = data ? IR_VOID : pointer->type->shape.ir;
+    node.arg[2] = data;
+    return data ? spv_emit_write(r, node) : ir_emit(&r->b, node);
+}
