@@ -32,6 +32,7 @@ static void open_region(IrBuilder *b, IrNode opener)
                    IR_MAX_NESTING);
     IrRegion region = {
         .outside = state->scopes.current, .placed = state->placed, .first_carried = state->carried.count};
+    region.farthest_break = state->regions.count;
     region.time = ir_mark_time(b);
     region.opener = ir_append(b, opener);
     VECTOR_PUSH(b->program.arena, state->regions, region);
@@ -181,6 +182,7 @@ void ir_break(IrBuilder *b, IrLabel block)
             opener->flags |= IR_DIVERGENT;
     }
     add_edge(b, target);
+    VECTOR_LAST(state->regions).farthest_break = MIN(VECTOR_LAST(state->regions).farthest_break, block);
     ir_append(b, (IrNode){.op = IR_BREAK, .flags = divergence, .imm = target->opener});
     state->unreachable = true;
 }
@@ -248,6 +250,8 @@ void ir_end(IrBuilder *b)
     case IR_BLOCK: end_block(b, region); break;
     default: end_loop(b, region); break;
     }
-    if (!--b->state->regions.count)
-        b->state->last_time = 0;
+    if (region->farthest_break == --b->state->regions.count)
+        ir_condense_changes(b, region->time);
+    else
+        region[-1].farthest_break = MIN(region[-1].farthest_break, region->farthest_break);
 }

@@ -40,6 +40,7 @@ typedef struct IrRegion {
     uint32_t last_edge, edge_count;
     uint32_t time;          /* when it was opened */
     uint32_t placed;        /* and the builder's count then */
+    IrLabel farthest_break; /* the outermost block that a break inside it goes to, or else its own place */
     uint32_t first_carried; /* a loop's variables, in `carried` */
 } IrRegion;
 
@@ -131,5 +132,7 @@ IrValue ir_simplify_across_lanes(IrBuilder *b, IrNode node);
 /* The present, as something to look back to. */
 uint32_t ir_mark_time(IrBuilder *b);
 void ir_rewind_variables(IrBuilder *b, uint32_t time);
+/* Nothing will look back to a later time than this, so one change of each variable since then is enough. */
+void ir_condense_changes(IrBuilder *b, uint32_t time);
 /* Gives each variable its value after the region's merge. `condition` is that of an if with two edges, or IR_NONE. */
 void ir_merge_variables(IrBuilder *b, const IrRegion *region, IrValue condition, bool arms_are_empty);

@@ -66,6 +66,23 @@ void ir_rewind_variables(IrBuilder *b, uint32_t time)
     }
 }
 
+void ir_condense_changes(IrBuilder *b, uint32_t time)
+{
+    IrBuilderState *state = b->state;
+    uint32_t kept = time;
+    for (uint32_t i = time; i < state->changes.count; i++) {
+        IrChange change = state->changes.items[i];
+        if (change.previous >= time)
+            continue;
+        IrVariableState *variable = &state->variables.items[change.variable];
+        variable->last_change = variable->forgotten ? change.previous : kept;
+        if (!variable->forgotten)
+            state->changes.items[kept++] = change;
+    }
+    state->changes.count = kept;
+    state->last_time = time;
+}
+
 static void values_on_edges(const IrBuilderState *state, const IrRegion *region, IrVariable variable, IrValue *values)
 {
     IrValue value = state->variables.items[variable].value;
