@@ -84,7 +84,7 @@ static void set_system_sgprs(Wave *wave)
         wave->scalars[REG_TTMP0 + 9] = group->id[0];
         wave->scalars[REG_TTMP0 + 7] = (group->id[1] & 0xffff) | (enabled_ids & 4 ? group->id[2] << 16 : 0);
         wave->scalars[REG_TTMP0 + 8] = wave->index << 25;
-        return;
+        enabled_ids = 0; /* they take no SGPRs, but the size word still does */
     }
     uint32_t *next = wave->scalars + user_count;
     for (unsigned axis = 0; axis < 3; axis++)

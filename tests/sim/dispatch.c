@@ -96,6 +96,18 @@ static void partial_workgroups_get_their_ids(void **state)
     assert_int_equal(fixture->data[6 * 32 + 6], 6 * 32 + 6);
 }
 
+static void the_size_word_follows_the_user_sgprs_on_rdna4(void **state)
+{
+    (void)state;
+    Fixture *fixture = fixture_create("gfx1201", 32);
+    fixture_load(fixture, "v_mov_b32 v1, 0\nv_and_b32 v2, s16, 63\nglobal_store_b32 v1, v2, s[4:5]\ns_endpgm");
+    fixture->dispatch.rsrc2 = with_field(fixture->dispatch.rsrc2, RSRC2_GROUP_SIZE, 1);
+    fixture->dispatch.group_size[0] = 5 * 32;
+    assert_runs(fixture);
+    assert_int_equal(fixture->data[0], 5);
+    fixture_destroy(fixture);
+}
+
 static void threads_share_atomics_and_counts(void **state)
 {
     Fixture *fixture = *state;
@@ -273,6 +285,7 @@ int main(void)
         TEST(mappings_split_and_never_overlap),
         TEST(bad_launches_are_refused),
         TEST(partial_workgroups_get_their_ids),
+        cmocka_unit_test(the_size_word_follows_the_user_sgprs_on_rdna4),
         TEST(threads_share_atomics_and_counts),
         TEST(the_first_faulting_workgroup_is_reported),
         TEST(changed_code_is_decoded_again),
