@@ -20,6 +20,7 @@ from runners import Constant, Dispatch, RunError, Runners, Settings, add_runner_
 # Relative to the larger of a value and the typical value written, since a sum may cancel.
 TOLERANCE = {"e": 2**-8, "f": 2**-16, "d": 2**-40}
 SMALLEST_NORMAL = {"e": 2**-14, "f": 2**-126, "d": 2**-1022}
+NUDGES = 8
 NUDGE_FACTOR = 4
 BUDGET = 2_000_000
 
@@ -60,7 +61,7 @@ def mismatch(runners: Runners, search: Search, trial: Trial) -> str:
         return str(error)
     if found == trial.results:
         return ""
-    nudged = [search.nudged_results(trial) for _ in range(3)]
+    nudged = [search.nudged_results(trial) for _ in range(NUDGES)]
     for i, (layout, buffer) in enumerate(zip(search.layouts, trial.dispatch.buffers)):
         near = [results[i] for results in nudged]
         if wrong := list(differences(layout, buffer.data, trial.results[i], near, found[i], search.half_precision)):
@@ -101,8 +102,9 @@ def check(arguments: argparse.Namespace, runners: Runners, number: int, line: st
         return "not compared", search.why_not
     for trial in reversed(trials):
         if why := mismatch(runners, search, trial):
-            save(arguments.cases / str(number), trial, search.settings)
-            return "MISMATCH", f"{why} (saved in {arguments.cases / str(number)})"
+            folder = arguments.build / "corpus-cases" / str(number)
+            save(folder, trial, search.settings)
+            return "MISMATCH", f"{why} (saved in {folder})"
     return "agree", f"{trials[-1].score} distinct values written"
 
 
@@ -114,7 +116,6 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=0, help="of the inputs")
     parser.add_argument("--steps", type=int, default=30, help="of the search for push constants")
     parser.add_argument("--trials", type=int, default=3, help="how many of the best inputs to compare")
-    parser.add_argument("--cases", type=Path, default=Path("build/corpus-cases"), help="where mismatches go")
     parser.add_argument("--verbose", action="store_true", help="list the jobs that agree, too")
     add_runner_options(parser)
     arguments = parser.parse_args()

@@ -73,10 +73,11 @@ class Witnesses:
         return self.answers[key]
 
 
-def ways_to_compile(seed: int) -> list[Settings]:
-    dice = Dice(~seed % (1 << 62))
+def ways_to_compile(program: Program) -> list[Settings]:
+    dice = Dice(~program.seed % (1 << 62))
     one, other = dice.pick(((32, 64), (64, 32)))
-    tight = Settings(other, max_vgprs=dice.pick((12, 16, 16, 24)), max_sgprs=dice.pick((24, 32, 48)))
+    fewest = 16 if program.subgroups else 12  # a 64-bit reduction holds registers that cannot be spilled
+    tight = Settings(other, max_vgprs=dice.pick((fewest, 16, 16, 24)), max_sgprs=dice.pick((24, 32, 48)))
     return [Settings(32), Settings(64), Settings(one, optimize=False), tight]
 
 
@@ -160,7 +161,7 @@ class Comparison:
 
         ours = self.arguments.subject == "wavesmith"
         subject = self.runners.ours if ours else self.runners.aco
-        for settings in ways_to_compile(seed)[: 4 if ours else 2]:
+        for settings in ways_to_compile(program)[: 4 if ours else 2]:
             if why := complaint(subject, dispatch, settings, answers[settings.wave].result):
                 if why == MISMATCH and ours and self.second_opinion_agrees(program, dispatch):
                     print(f"seed {seed}: {answers[64].witness} differs, but careful ACO agrees", flush=True)
@@ -175,7 +176,7 @@ class Comparison:
             return False
         return not any(
             complaint(self.runners.ours, dispatch, way, digest(*ask_carefully(self.runners.aco, program, way.wave)))
-            for way in ways_to_compile(program.seed)
+            for way in ways_to_compile(program)
         )
 
     def report(self, subject: Runner, program: Program, settings: Settings, why: str) -> None:
@@ -183,7 +184,7 @@ class Comparison:
         self.failures[kind_of(why)] += 1
         if self.failures[kind_of(why)] <= self.arguments.shrink:
             small, why = minimise(subject, self.runners, program, settings, why)
-            folder = self.arguments.cases / str(program.seed)
+            folder = self.arguments.build / "random-cases" / str(program.seed)
             save(folder, small, settings, why)
             print(f"    shrunk: {folder / 'case.txt'}", flush=True)
 
@@ -201,7 +202,6 @@ def parse_arguments() -> argparse.Namespace:
         help="aco tests the simulator and the generator against lavapipe; none only gathers answers",
     )
     parser.add_argument("--shrink", type=int, default=0, metavar="N", help="shrink the first N failures of each kind")
-    parser.add_argument("--cases", type=Path, default=Path("build/random-cases"), help="where shrunk cases go")
     parser.add_argument("--features", action="store_true", help="say how many programs had each feature")
     add_runner_options(parser)
     return parser.parse_args()

@@ -22,6 +22,7 @@ UNARY = "Not SNegate SNegate SAbs SSign".split()
 UNARY_32 = "BitCount BitReverse FindILsb FindUMsb FindSMsb".split()
 SHIFTS = "ShiftLeftLogical ShiftRightLogical ShiftRightArithmetic".split()
 DIVISIONS = "UDiv UDiv UMod SDiv SDiv SRem SMod".split()
+UNSIGNED_STAND_INS = {"ShiftRightArithmetic": "ShiftRightLogical", "SDiv": "UDiv", "SRem": "UDiv", "SMod": "UDiv"}
 PAIRS = "UMulExtended SMulExtended IAddCarry ISubBorrow".split()
 ORDERS = "LessThan LessThanEqual GreaterThan GreaterThanEqual".split()
 INTEGER_TESTS = [sign + order for sign in "US" for order in ORDERS] + ["IEqual", "INotEqual"]
@@ -130,6 +131,10 @@ class Expressions:
     def note(self, feature: str) -> None:
         self.features.add(feature)
 
+    def judgeable(self, op: str, type: Type) -> str:
+        """RADV 26.2 loses the sign of narrow arithmetic shifts, so only lavapipe's programs have what needs them."""
+        return UNSIGNED_STAND_INS.get(op, op) if self.for_aco and type.bits < 32 else op
+
     def any_type(self) -> Type:
         return self.dice.pick(self.integers * 2 + self.floats + self.vectors * 2 + [BOOL])
 
@@ -212,7 +217,7 @@ class Expressions:
             count = constant(count_type, dice.below(type.bits) & dice.pick((63, 56, 3)))
         else:
             count = apply("BitwiseAnd", self.integer(view, count_type, depth - 1), type.bits - 1)
-        return apply(dice.pick(SHIFTS), self.integer(view, type, depth), fix(count))
+        return apply(self.judgeable(dice.pick(SHIFTS), type), self.integer(view, type, depth), fix(count))
 
     def divide(self, view: View, type: Type, depth: int) -> Expr:
         """No divisor is 0 or -1."""
@@ -226,10 +231,7 @@ class Expressions:
             one, zero = dice.pick(((1, 2), (2, 1)))
             odd_or_even = fix(apply("BitwiseOr", self.integer(view, type, depth), one))
             divisor = apply("BitwiseAnd", odd_or_even, ~zero & dice.pick((-1, 0xFF, 0xFFFF)))
-        op = dice.pick(DIVISIONS)
-        if self.for_aco and type.bits < 32 and op[0] == "S":  # Mesa 26.2 rounds some of these the wrong way
-            op = "UDiv"
-        return apply(op, self.integer(view, type, depth), fix(divisor))
+        return apply(self.judgeable(dice.pick(DIVISIONS), type), self.integer(view, type, depth), fix(divisor))
 
     def pair(self, view: View, type: Type, depth: int) -> Expr:
         if type.bits != 32:

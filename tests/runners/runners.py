@@ -158,6 +158,6 @@ class Runners:
 
 
 def add_runner_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--build", type=Path, default=PROJECT / "build", help="the build folder")
+    parser.add_argument("--build", type=Path, default=PROJECT / "build-test", help="a build with the tests")
     parser.add_argument("--peers", type=Path, default=PROJECT.parent / "shared" / "peers", help="the folder of `with`")
     parser.add_argument("--target", default="gfx1100")
