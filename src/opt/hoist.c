@@ -1,28 +1,37 @@
 /* Moves work that is the same on every trip out of loops, while the registers that then hold it cost no occupancy.
  *
- * Work leaves a divergent if, whose arms nearly always run for some lane, but not a uniform one, which often picks a
- * mode that is never used. */
+ * An arm of an if may never run, so a single instruction leaves one only if another arm has the same. Vector work stays
+ * inside uniform ifs, which often pick a mode that is never used. */
 #include "opt/edit.h"
 
 typedef enum Bank { BANK_VECTOR, BANK_SCALAR, BANK_COUNT } Bank;
 
 enum {
     FREE_SCALAR_REGISTERS = 76, /* the back end needs the rest for masks and tuples */
-    LARGEST_TREE = 32,          /* of nodes that move together, which also bounds the recursion */
+    TWINS_SEARCHED = 16,
+    LARGEST_TREE = 48, /* of nodes that move together, which also bounds the recursion */
 };
 
 typedef struct Pressure {
     int32_t registers[BANK_COUNT];
 } Pressure;
 
+typedef struct Invariant {
+    IrValue leaves;             /* the outermost loop around it in which it is the same on every trip, or none */
+    IrValue twin;               /* an earlier invariant that is the same */
+    IrValue newest_user, older; /* a list of the invariants that have one first operand */
+    IrValue guard;              /* of a region: the innermost uniform if that it is in */
+    uint32_t measured_for;
+    bool moved;
+} Invariant;
+
 typedef struct Hoister {
     Edit edit;
     const IrProgram *program;
     const IrNode *nodes;
     const Regions *regions;
-    IrValue *leaves; /* of a value: the outermost loop around it in which it is the same on every trip */
-    IrValue *guards; /* of a region: the innermost uniform if that it is in */
-    bool *moved;
+    Invariant *values; /* one a node */
+    uint32_t measurements;
     Pressure room; /* in the loop nest at hand */
 } Hoister;
 
@@ -87,39 +96,87 @@ static IrValue loop_to_leave(const Hoister *h, IrValue at)
     const IrNode *node = &h->nodes[at];
     if (!ir_can_speculate(node))
         return IR_NONE;
-    IrValue newest = h->guards[h->regions->parent[at]], leaves = IR_NONE;
+    IrValue newest = is_divergent(node) ? h->values[h->regions->parent[at]].guard : IR_NONE, leaves = IR_NONE;
     IrOperands operands = ir_operands(h->program, node);
     for (uint32_t i = 0; i < operands.count; i++) {
         IrValue operand = operands.items[i];
         if (!is_literal(&h->nodes[operand]))
-            newest = MAX(newest, h->leaves[operand] ? h->leaves[operand] - 1 : operand);
+            newest = MAX(newest, h->values[operand].leaves ? h->values[operand].leaves - 1 : operand);
     }
     for (IrValue loop = h->regions->loop[at]; loop > newest; loop = h->regions->loop[loop])
         leaves = loop;
     return leaves;
 }
 
-/* The instructions that hoisting a value would take along. */
-static uint32_t work_of(const Hoister *h, IrValue value, IrValue loop, uint32_t *visited)
+typedef struct Tree {
+    IrValue root;
+    uint32_t nodes, instructions;
+} Tree;
+
+/* Counts what hoisting the root would take along. */
+static void measure(Hoister *h, Tree *tree, IrValue value)
 {
-    if (value < loop || h->moved[value] || ++*visited > LARGEST_TREE)
-        return 0;
-    uint32_t work = ir_is_instruction(&h->nodes[value]);
+    Invariant *invariant = &h->values[value];
+    if (value < h->values[tree->root].leaves || invariant->moved || invariant->measured_for == h->measurements ||
+        ++tree->nodes > LARGEST_TREE)
+        return;
+    invariant->measured_for = h->measurements;
+    tree->instructions += ir_is_instruction(&h->nodes[value]);
     IrOperands operands = ir_operands(h->program, &h->nodes[value]);
     for (uint32_t i = 0; i < operands.count; i++)
-        work += work_of(h, operands.items[i], loop, visited);
-    return work;
+        measure(h, tree, operands.items[i]);
+}
+
+/* A copy of the node whose operands are the first of their kind. */
+static IrNode canonical(const Hoister *h, IrValue value)
+{
+    IrNode node = h->nodes[value];
+    for (unsigned i = 0; i < 3; i++)
+        node.arg[i] = h->values[node.arg[i]].twin ? h->values[node.arg[i]].twin : node.arg[i];
+    return node;
+}
+
+/* Sibling arms compute their own copies of a value, which become one when they leave. */
+static void find_twin(Hoister *h, IrValue value)
+{
+    IrNode node = canonical(h, value);
+    IrValue *newest = &h->values[node.arg[0]].newest_user;
+    IrValue other = *newest;
+    for (unsigned i = 0; other && i < TWINS_SEARCHED; i++, other = h->values[other].older) {
+        IrNode candidate = canonical(h, other);
+        if (h->values[other].leaves == h->values[value].leaves && !memcmp(&node, &candidate, sizeof node)) {
+            h->values[value].twin = other;
+            return;
+        }
+    }
+    h->values[value].older = *newest;
+    *newest = value;
 }
 
 static void move_tree(Hoister *h, IrValue value, IrValue loop)
 {
-    if (value < loop || h->moved[value])
+    Invariant *invariant = &h->values[value];
+    if (value < loop || invariant->moved)
         return;
+    invariant->moved = true;
     IrOperands operands = ir_operands(h->program, &h->nodes[value]);
     for (uint32_t i = 0; i < operands.count; i++)
-        move_tree(h, operands.items[i], h->leaves[value]);
-    edit_move(&h->edit, h->leaves[value], value);
-    h->moved[value] = true;
+        move_tree(h, operands.items[i], invariant->leaves);
+    if (invariant->twin) {
+        move_tree(h, invariant->twin, loop);
+        edit_replace(&h->edit, value, invariant->twin);
+    } else {
+        edit_move(&h->edit, invariant->leaves, value);
+    }
+}
+
+static bool is_in_arm(const Hoister *h, IrValue value)
+{
+    for (IrValue region = h->regions->parent[value]; region > h->values[value].leaves;
+         region = h->regions->parent[region])
+        if (h->nodes[region].op == IR_IF)
+            return true;
+    return false;
 }
 
 /* Whether the back end makes one instruction of the two. */
@@ -133,28 +190,38 @@ static bool fuses(const IrNode *operand, const IrNode *user)
 static void consider(Hoister *h, IrValue value, const IrNode *user)
 {
     const IrNode *node = &h->nodes[value];
-    if (!h->leaves[value] || h->moved[value])
+    const Invariant *invariant = &h->values[value];
+    if (!invariant->leaves || invariant->moved)
         return;
-    uint32_t visited = 0, work = work_of(h, value, h->leaves[value], &visited);
-    /* A uniform condition has to be tested where it is used anyway. */
-    bool saves_nothing = fuses(node, user) || (node->type == IR_B1 && !is_divergent(node));
-    int32_t *room = &h->room.registers[bank_of(node)];
-    if (work <= saves_nothing || visited > LARGEST_TREE || *room < registers_of(node))
+    Tree tree = {.root = value};
+    h->measurements++;
+    measure(h, &tree, value);
+    if (tree.nodes > LARGEST_TREE)
         return;
-    *room -= registers_of(node);
-    move_tree(h, value, h->leaves[value]);
+    if (!invariant->twin || !h->values[invariant->twin].moved) {
+        /* A uniform condition has to be tested where it is used anyway. */
+        bool saves_nothing = fuses(node, user) || (node->type == IR_B1 && !is_divergent(node));
+        bool may_not_run = !invariant->twin && is_in_arm(h, value);
+        int32_t *room = &h->room.registers[bank_of(node)];
+        if (tree.instructions <= (uint32_t)saves_nothing + may_not_run || *room < registers_of(node))
+            return;
+        *room -= registers_of(node);
+    }
+    move_tree(h, value, invariant->leaves);
 }
 
 static void hoist_from_nest(Hoister *h, IrValue nest)
 {
-    h->guards[nest] = IR_NONE;
+    h->values[nest].guard = IR_NONE;
     for (IrValue at = nest + 1; at < h->nodes[nest].imm; at++) {
         bool is_uniform_if = h->nodes[at].op == IR_IF && !is_divergent(&h->nodes[at]);
-        h->guards[at] = is_uniform_if ? at : h->guards[h->regions->parent[at]];
-        h->leaves[at] = loop_to_leave(h, at);
+        h->values[at].guard = is_uniform_if ? at : h->values[h->regions->parent[at]].guard;
+        h->values[at].leaves = loop_to_leave(h, at);
+        if (h->values[at].leaves && is_operation(&h->nodes[at]))
+            find_twin(h, at);
         IrOperands operands = ir_operands(h->program, &h->nodes[at]);
         for (uint32_t i = 0; i < operands.count && h->nodes[at].op != IR_PHI; i++)
-            if (h->leaves[operands.items[i]] != h->leaves[at])
+            if (h->values[operands.items[i]].leaves != h->values[at].leaves)
                 consider(h, operands.items[i], &h->nodes[at]);
     }
 }
@@ -165,9 +232,7 @@ void opt_hoist(Opt *opt)
         return;
     const IrProgram *program = &opt->program;
     Hoister h = {.edit = edit_begin(opt), .program = program, .nodes = program->nodes, .regions = opt_regions(opt)};
-    h.leaves = ARENA_ZEROED(program->arena, IrValue, program->count);
-    h.guards = ARENA_ARRAY(program->arena, IrValue, program->count);
-    h.moved = ARENA_ZEROED(program->arena, bool, program->count);
+    h.values = ARENA_ZEROED(program->arena, Invariant, program->count);
     const Pressure *pressure = estimate_pressure(&h);
     /* A quarter of the vector registers is left for loads in flight. */
     Pressure allowed = {{(int32_t)opt->options->free_vector_registers * 3 / 4, FREE_SCALAR_REGISTERS}};

@@ -5,7 +5,13 @@
  * Uniformity must be known. The additions that are left unused stay until the nodes are next put in order. */
 #include "opt/access.h"
 
-enum { LONGEST_CHAIN = 16 };
+enum { LONGEST_CHAIN = 16, RECENT_SUMS = 4 };
+
+/* Offsets of this straight run whose constants were too large to fold. */
+typedef struct Leftovers {
+    IrValue sums[RECENT_SUMS];
+    uint32_t count;
+} Leftovers;
 
 bool peel_constant(const IrProgram *program, IrValue value, bool may_wrap, Sum *sum)
 {
@@ -31,16 +37,20 @@ static bool wraps_like_addition(const IrNode *access)
     return access_space(access) == SPACE_SHARED || (access_space(access) == SPACE_BUFFER && !may_be_scalar);
 }
 
+static bool fits(const Opt *opt, const IrNode *access, uint64_t imm)
+{
+    return imm <= access_imm_limit(opt, access) && (imm % 4 == 0 || !suits_scalar_unit(&opt->program, access));
+}
+
 /* A later constant of the chain may take back an earlier one that was too large. */
 static void fold_term(Opt *opt, IrNode *access, unsigned term)
 {
     bool may_wrap = term == ACCESS_BASE || wraps_like_addition(access);
-    uint32_t limit = access_imm_limit(opt, access), step = suits_scalar_unit(&opt->program, access) ? 4 : 1;
     uint64_t total = access->imm, mask = term == ACCESS_OFFSET && may_wrap ? UINT32_MAX : UINT64_MAX;
     Sum sum = {access->arg[term], 0};
     for (unsigned i = 0; i < LONGEST_CHAIN && peel_constant(&opt->program, sum.rest, may_wrap, &sum); i++) {
         total = (total + sum.constant) & mask;
-        if (total <= limit && total % step == 0 && (sum.rest || term == ACCESS_OFFSET)) {
+        if (fits(opt, access, total) && (sum.rest || term == ACCESS_OFFSET)) {
             access->arg[term] = sum.rest;
             access->imm = (uint32_t)total;
             opt->edited = true;
@@ -48,13 +58,38 @@ static void fold_term(Opt *opt, IrNode *access, unsigned term)
     }
 }
 
+/* x + 5000 does not fold, but after x + 4096 it needs no addition of its own. */
+static void share_leftover(Opt *opt, Leftovers *leftovers, IrNode *access)
+{
+    bool may_wrap = wraps_like_addition(access);
+    Sum own, other;
+    if (!peel_constant(&opt->program, access->arg[ACCESS_OFFSET], may_wrap, &own))
+        return;
+    for (uint32_t i = 0; i < MIN(leftovers->count, RECENT_SUMS); i++) {
+        if (!peel_constant(&opt->program, leftovers->sums[i], may_wrap, &other) || other.rest != own.rest)
+            continue;
+        uint64_t total = access->imm + own.constant - other.constant;
+        if (fits(opt, access, total)) {
+            access->arg[ACCESS_OFFSET] = leftovers->sums[i];
+            access->imm = (uint32_t)total;
+            opt->edited = true;
+            return;
+        }
+    }
+    leftovers->sums[leftovers->count++ % RECENT_SUMS] = access->arg[ACCESS_OFFSET];
+}
+
 void opt_fold_offsets(Opt *opt)
 {
+    Leftovers leftovers = {0};
     for (IrValue at = 1; at < opt->program.count; at++) {
         IrNode *node = &opt->program.nodes[at];
+        if (is_marker(node))
+            leftovers.count = 0;
         if (!is_access(node) || is_local_access(node))
             continue;
         fold_term(opt, node, ACCESS_OFFSET);
+        share_leftover(opt, &leftovers, node);
         if (access_space(node) == SPACE_GLOBAL)
             fold_term(opt, node, ACCESS_BASE);
     }
