@@ -319,12 +319,12 @@ IrValue ir_emit_like(IrBuilder *b, const IrNode *model, IrValue x, IrValue y, Ir
     if (!is_arithmetic(op))
         return finish_other(b, node, divergence);
 
-    IrValue simpler;
     if (op == IR_EXTRACT) {
         if (ir_extract_is_simpler(node, &nodes[x]))
             return ir_simplify_extract(b, *node);
     } else if (nodes[x].op == IR_CONST || nodes[x].type == IR_B1 || node->type == IR_B1) {
-        if ((simpler = prepare_arithmetic(b, node)))
+        IrValue simpler = prepare_arithmetic(b, node);
+        if (simpler)
             return simpler;
         node = ir_draft(b);
     } else if (x > y && ir_op_info[op].traits & IR_TRAIT_COMMUTATIVE && nodes[y].op != IR_CONST) {
@@ -347,7 +347,8 @@ IrValue ir_emit_like(IrBuilder *b, const IrNode *model, IrValue x, IrValue y, Ir
         }
         IrMatch match;
         unsigned rule = ir_match_rule(program, program->count, &match);
-        if (rule && (simpler = ir_apply_rule(b, rule, &match)))
+        IrValue simpler = rule ? ir_apply_rule(b, rule, &match) : IR_NONE;
+        if (simpler)
             return simpler;
     }
     node->flags |= divergence;

@@ -181,6 +181,7 @@ INLINE bool is_number(const IrNode *node, IrType type, uint64_t bits)
         return __LINE__;
 // clang-format on
 
+// NOLINTNEXTLINE(readability-function-size): its body is the table
 unsigned ir_match_rule(const IrProgram *restrict program, IrValue at, IrMatch *restrict m)
 {
     const IrNode *restrict nodes = program->nodes;

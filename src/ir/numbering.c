@@ -69,7 +69,7 @@ static void allocate_table(IrBuilder *b, unsigned bits)
 
 void ir_numbering_init(IrBuilder *b)
 {
-    allocate_table(b, bit_width(b->program.capacity));
+    allocate_table(b, MAX(bit_width(b->program.capacity), 1));
 }
 
 void ir_grow_table(IrBuilder *b)

@@ -9,6 +9,8 @@
 #include "ir/spelling.h"
 #include "ir/text.h"
 
+enum { MOST_INVOCATIONS = 1024 };
+
 typedef struct Word {
     char *text; /* NULL ends a line */
     uint32_t line;
@@ -398,6 +400,11 @@ static void finish(Parser *p)
     const IrShader *shader = program->shader;
     if (shader->wave_size != 32 && shader->wave_size != 64)
         arena_fail(p->arena, WS_ERROR_INVALID, "a wave has 32 or 64 lanes, not %u", shader->wave_size);
+    uint64_t invocations = 1;
+    for (unsigned axis = 0; axis < 3; axis++)
+        invocations *= MIN(shader->workgroup_size[axis], MOST_INVOCATIONS + 1);
+    if (!invocations || invocations > MOST_INVOCATIONS)
+        arena_fail(p->arena, WS_ERROR_INVALID, "a workgroup has from 1 to %d invocations", MOST_INVOCATIONS);
     program->facts = ARENA_ARRAY(p->arena, IrFacts, program->capacity);
     for (IrValue value = 0; value < program->count; value++)
         program->facts[value] = ir_facts_of(program, &program->nodes[value]);

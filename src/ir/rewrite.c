@@ -23,9 +23,9 @@ static IrValue make(IrBuilder *b, const IrMatch *m, IrNode node)
 
 // clang-format off
 #define NODE(kind, given, detail, first, second, third) ({                                      \
-    IrValue arg0 = first, arg1 = second, arg2 = third;                                          \
+    IrValue arg0 = (first), arg1 = (second), arg2 = (third);                                       \
     make(b, m, (IrNode){.op = (kind), .type = (given), .arg = {arg0, arg1, arg2}, .imm = (detail)}); })
-#define PAIR(low, high) ({ IrValue arg0 = low, arg1 = high; ir_join(b, arg0, arg1); })
+#define PAIR(low, high) ({ IrValue arg0 = (low), arg1 = (high); ir_join(b, arg0, arg1); })
 #define VALUE(slot) m->value[slot]
 #define CONSTANT(slot) m->value[slot]
 #define NUMBER(type, bits) ir_const(b, type, (uint64_t)(bits))
@@ -36,6 +36,7 @@ static IrValue make(IrBuilder *b, const IrMatch *m, IrNode node)
 #define RULE_IF(types, pattern, replacement, guard) case __LINE__: return replacement;
 // clang-format on
 
+// NOLINTNEXTLINE(readability-function-size): its body is the table
 static IrValue replace(IrBuilder *b, unsigned rule, const IrMatch *m)
 {
     const IrProgram *program = &b->program;

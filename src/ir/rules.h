@@ -14,5 +14,5 @@ typedef struct IrMatch {
     uint32_t may_wrap;    /* whether any of them lacks IR_NO_UNSIGNED_WRAP */
 } IrMatch;
 
-/* The line of the first rule that applies to `root`, or 0. */
-unsigned ir_match_rule(const IrProgram *program, IrValue root, IrMatch *match);
+/* The line of the first rule that applies to the node `at`, or 0. */
+unsigned ir_match_rule(const IrProgram *program, IrValue at, IrMatch *m);

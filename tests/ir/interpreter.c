@@ -133,7 +133,7 @@ uint64_t random_integer(Bench *bench, IrType type)
         bits << shift,
         bits,
         low_bits(width - 1) + near,
-        bits % 256 << bytes,
+        bits % 256 << bytes % 64,
         -(bits % 34),
     };
     return choices[random_below(bench, COUNT_OF(choices))] & low_bits(width);

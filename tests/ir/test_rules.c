@@ -304,7 +304,7 @@ static bool check_rule(Bench *bench, unsigned rule, uint32_t types, Pattern *pat
 #include "ir/rule_words.h"
 
 // clang-format off
-#define NODE(kind, given, detail, a, b, c) ({ unsigned arg0 = a, arg1 = b, arg2 = c; \
+#define NODE(kind, given, detail, a, b, c) ({ unsigned arg0 = (a), arg1 = (b), arg2 = (c); \
     add_operation(t, (IrNode){.op = (kind), .type = (given), .arg = {arg0, arg1, arg2}, .imm = (detail)}); })
 #define EITHER(op, a, b) BINARY(op, a, b)
 #define PAIR(low, high) NODE(IR_VEC, IR_B64, 0, low, high, NOTHING)

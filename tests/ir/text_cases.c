@@ -1,6 +1,7 @@
 /* Reads, runs and updates files of text cases. */
 #include "ir/text_cases.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <glob.h>
 #include <stdio.h>
@@ -56,7 +57,8 @@ static void run_case(Arena *work, const char *input, const char *argument, Runne
     }
     IrProgram program = ir_parse(work, input, strlen(input));
     ir_validate(&program, WS_ERROR_INVALID, "input");
-    if (runner.print) {
+    if (!runner.transform) {
+        assert(runner.print);
         runner.print(program, argument, result);
         return;
     }
