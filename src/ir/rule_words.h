@@ -178,6 +178,7 @@ enum { cc1 = 16, cc2 };
 #define NO_INFINITIES IR_KEEP_INF
 #define UNSIGNED_ZEROS IR_KEEP_SIGNED_ZERO
 #define ANYTHING (IR_STRICT | IR_INVARIANT)
+#define ANYTHING_INVARIANT IR_STRICT /* for a rule that does the same wherever the expression stands */
 #define KEEPS_DENORMALS(type) ir_keeps_denormals(&program->shader->float_mode, type)
-#define MAY_SKIP_FLUSH (KEEPS_DENORMALS(T) || ALLOWS(INEXACT))
+#define MAY_SKIP_FLUSH (KEEPS_DENORMALS(T) || ALLOWS(IR_EXACT))
 #define ONE_ROUNDING_MODE (program->shader->float_mode.toward_zero_32 == program->shader->float_mode.toward_zero_16_64)

@@ -3,8 +3,8 @@
  *     demote      clears it, and the lane runs on as a helper. A wave with nothing else left skips to the exports
  *     terminate   clears it, and leaves a block round the whole shader
  *
- * After OpKill, derivatives are undefined, yet shaders use them. So where no harm can come of it, `if (c) discard`
- * demotes, and such lanes stop only when they come to a loop, which might not end for them. */
+ * After a termination, derivatives are undefined, yet shaders use them. So where no harm can come of it, `if (c)
+ * discard` demotes, and such lanes stop only when they come to a loop, which might not end for them. */
 #include "spirv/stage.h"
 
 /* Less code than this is not worth a test to skip it. */
@@ -138,20 +138,22 @@ static bool has_derivatives(Reader *r)
     return stage->has_derivatives;
 }
 
-static bool only_kills(const Block *block)
+/* A subgroup operation could tell a helper from a lane that has ended, which only OpKill leaves open. */
+static bool only_kills(const Reader *r, const Block *block)
 {
     const uint32_t *words = block->label + spv_length(block->label);
     while (spv_info(words)->form == FORM_NOTE)
         words += spv_length(words);
-    return spv_opcode(words) == SpvOpKill;
+    return spv_opcode(words) == SpvOpKill ||
+           (spv_opcode(words) == SpvOpTerminateInvocation && !r->capabilities.subgroups);
 }
 
 /* A lane that runs on must meet no address that only live ones have checked, and no loop that waits for it. */
 bool spv_discard_in_place(Reader *r, IrValue condition, Block *arms[2], unsigned *other_arm)
 {
     IrBuilder *b = &r->b;
-    unsigned killing = !only_kills(arms[0]);
-    if (!is_fragment(r) || !only_kills(arms[killing]) || r->stage->loop_depth || r->capabilities.demote ||
+    unsigned killing = !only_kills(r, arms[0]);
+    if (!is_fragment(r) || !only_kills(r, arms[killing]) || r->stage->loop_depth || r->capabilities.demote ||
         r->capabilities.physical_addresses || r->has_descriptor_tables || !has_derivatives(r))
         return false;
     IrValue spared = killing ? condition : ir_op1(b, IR_NOT, condition);

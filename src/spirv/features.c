@@ -168,6 +168,10 @@ static void note_capability(Reader *r, uint32_t capability)
     r->capabilities.cull_distance |= capability == SpvCapabilityCullDistance;
     r->capabilities.sample_rate |= capability == SpvCapabilitySampleRateShading;
     r->capabilities.interpolation_functions |= capability == SpvCapabilityInterpolationFunction;
+    r->capabilities.subgroups |=
+        (capability >= SpvCapabilityGroupNonUniform && capability <= SpvCapabilityGroupNonUniformQuad) ||
+        capability == SpvCapabilitySubgroupBallotKHR || capability == SpvCapabilitySubgroupVoteKHR ||
+        capability == SpvCapabilityGroupNonUniformRotateKHR || capability == SpvCapabilityQuadControlKHR;
     r->capabilities.demote |= capability == SpvCapabilityDemoteToHelperInvocation;
     r->capabilities.physical_addresses |= capability == SpvCapabilityPhysicalStorageBufferAddresses;
 }

@@ -121,7 +121,7 @@ struct Reader {
     uint32_t workgroup_size_constant;
     bool has_non_uniform, has_vulkan_memory_model, has_invariant;
     struct {
-        bool clip_distance, cull_distance, sample_rate, interpolation_functions, demote, physical_addresses;
+        bool clip_distance, cull_distance, sample_rate, interpolation_functions, demote, physical_addresses, subgroups;
     } capabilities; /* those that change how the module is read */
 
     /* Of the entry point */

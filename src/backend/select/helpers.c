@@ -5,7 +5,7 @@
 #include "backend/select/select.h"
 
 /* Fewer nodes than this are not worth leaving the helpers out of, where a join brings them back. */
-enum { LONG_REMAINDER = 64 };
+enum { LONG_REMAINDER = 64, SHORT_DELAY = 12 };
 
 static bool needs_helpers(const Selector *s, const IrNode *node)
 {
@@ -21,6 +21,11 @@ static bool needs_helpers(const Selector *s, const IrNode *node)
     case IR_EXPORT: return (node->sub & IR_EXPORT_PAIRED) || s->ir->shader->graphics.keeps_helpers;
     default: return false;
     }
+}
+
+static bool is_harmless(const IrNode *node)
+{
+    return ir_has_trait(node, IR_TRAIT_PURE) || node->op == IR_EXPORT;
 }
 
 /* The first node from `at` on that lies in no region which starts after `region`, and is no phi. */
@@ -53,8 +58,9 @@ void enable_helpers(Selector *s)
         last--;
     if (!last)
         return;
-    /* The reader of a swizzle may absorb it. */
-    last += node_of(s, last)->op == IR_QUAD_SWIZZLE;
+    /* The reader of a swizzle may absorb it, and an export sets the mask anyway. */
+    for (IrValue limit = MIN(last + SHORT_DELAY, s->ir->count - 1); last < limit && is_harmless(node_of(s, last + 1));)
+        last++;
     s->helpers_end = outside_inner_regions(s, IR_NONE, last + 1);
     IrValue block = outermost_block(s, last), pause = block ? outside_inner_regions(s, block, last + 1) : IR_NONE;
     s->helpers_pause = block && pause + LONG_REMAINDER < node_of(s, block)->imm ? pause : IR_NONE;
@@ -88,9 +94,12 @@ void select_among_helpers(Selector *s, const IrNode *node, Select *select)
     uint32_t epoch = s->epoch;
     emit_mask_op(s, S_AND_B32, exec_operand(s), saved, s->covered);
     exec_changed(s);
-    select(s, node);
-    /* The copies that were just made lack the helpers' values, and a new block forgets them. */
+    /* The write has a block of its own, since the copies that it makes lack the helpers' values. */
+    Label after = new_label(s);
+    emit_branch(s, S_CBRANCH_EXECZ, after);
     begin_block(s, new_label(s), true);
+    select(s, node);
+    begin_block(s, after, true);
     emit_mask_op(s, S_MOV_B32, exec_operand(s), saved, NO_SOURCE);
     s->exec = saved;
     s->epoch = epoch;

@@ -1,0 +1,6 @@
+wavesmith_test(stages_library library.c)
+if(TARGET wavesmith_cli)
+    find_package(Python3 REQUIRED)
+    add_test(NAME stages_code COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_code.py)
+    set_tests_properties(stages_code PROPERTIES TIMEOUT 300 ENVIRONMENT WAVESMITH=$<TARGET_FILE:wavesmith_cli>)
+endif()

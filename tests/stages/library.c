@@ -1,0 +1,162 @@
+/* What the library tells a driver of a graphics stage: registers, parameters, user SGPRs, and the same in the note. */
+#include "testing.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "object/object.h"
+
+typedef struct Module {
+    uint32_t words[4096];
+    size_t size;
+} Module;
+
+static const Module *translate(const char *name, Module *module)
+{
+    char command[1024];
+    snprintf(command, sizeof command, "glslangValidator --quiet --target-env vulkan1.2 '%s/shaders/%s' -o library.spv",
+             TEST_DIR, name);
+    assert_int_equal(system(command), 0); // NOLINT(cert-env33-c): the test's own paths
+    FILE *file = fopen("library.spv", "rb");
+    assert_non_null(file);
+    module->size = fread(module->words, 1, sizeof module->words, file);
+    fclose(file);
+    return module;
+}
+
+static ws_graphics compile(ws_compiler *compiler, const Module *module, ws_options options)
+{
+    ws_shader shader;
+    assert_int_equal(ws_compile(compiler, module->words, module->size, &options, &shader), WS_OK);
+    return *shader.graphics;
+}
+
+#define assert_register(graphics, name, expected) assert_int_equal((graphics).registers[WS_##name].value, expected)
+
+static void a_vertex_shader_gives_its_registers(void **state)
+{
+    Module module;
+    ws_graphics graphics = compile(*state, translate("positions.vert", &module), (ws_options){.wave_size = 32});
+    assert_register(graphics, SPI_SHADER_POS_FORMAT, 0x4444);
+    assert_register(graphics, PA_CL_VS_OUT_CNTL, 0x1ed1f07);
+    assert_register(graphics, SPI_SHADER_PGM_RSRC2, 3 << 16 | 2 << 1);
+    assert_register(graphics, VGT_SHADER_STAGES_EN, 0x6412010);
+    assert_register(graphics, SPI_VS_OUT_CONFIG, 2 << 1);
+    assert_int_equal(graphics.registers[WS_SPI_SHADER_PGM_RSRC1].address, 0xb228);
+    assert_int_equal(graphics.registers[WS_SPI_PS_INPUT_ENA].address, 0);
+    assert_int_equal(graphics.arguments_sgpr, 8);
+    assert_int_equal(graphics.scratch_sgpr, WS_NO_SGPR);
+
+    graphics = compile(*state, &module, (ws_options){.target = "gfx1201"});
+    assert_register(graphics, SPI_SHADER_PGM_RSRC2, 1 << 16 | 2 << 1);
+    assert_register(graphics, SPI_VS_OUT_CONFIG, 2);
+}
+
+static void a_fragment_shader_gives_its_registers(void **state)
+{
+    Module module;
+    ws_options options = {.graphics.targets[1] = ws_format_from_name("R32_SFLOAT")};
+    ws_graphics graphics = compile(*state, translate("targets.frag", &module), options);
+    assert_register(graphics, SPI_PS_INPUT_ENA, 0xf01);
+    assert_register(graphics, SPI_SHADER_Z_FORMAT, 9);
+    assert_register(graphics, SPI_SHADER_COL_FORMAT, 0x93);
+    assert_register(graphics, CB_SHADER_MASK, 0xf00090);
+    assert_register(graphics, DB_SHADER_CONTROL, 0x113);
+    assert_int_equal(graphics.assumed_targets, 1 << 5);
+
+    graphics = compile(*state, translate("discard_only.frag", &module), (ws_options){0});
+    assert_register(graphics, SPI_PS_INPUT_ENA, 0x180);
+    assert_register(graphics, SPI_SHADER_COL_FORMAT, 1);
+    assert_register(graphics, CB_SHADER_MASK, 0);
+    assert_register(graphics, DB_SHADER_CONTROL, 0x50);
+
+    graphics = compile(*state, translate("interpolation.frag", &module), (ws_options){.graphics.samples = 4});
+    assert_true(graphics.per_sample);
+    assert_register(graphics, DB_SHADER_CONTROL, 0x600);
+    assert_int_equal(graphics.parameters[graphics.parameter_count - 1].location, WS_LOCATION_PRIMITIVE_ID);
+}
+
+static void parameters_are_routed_linked_or_not(void **state)
+{
+    Module vertex, fragment;
+    uint32_t controls[WS_MAX_PARAMETERS];
+    ws_graphics writer = compile(*state, translate("linked.vert", &vertex), (ws_options){0});
+    ws_graphics reader = compile(*state, translate("linked.frag", &fragment), (ws_options){0});
+    ws_route_parameters(&writer, &reader, controls);
+    assert_int_equal(reader.parameter_count, 3);
+    assert_memory_equal(controls, ((uint32_t[]){0x400, 1, 3}), 3 * sizeof *controls);
+
+    ws_shader first, second;
+    assert_int_equal(ws_compile_linked(*state, &(ws_module){vertex.words, vertex.size, NULL},
+                                       &(ws_module){fragment.words, fragment.size, NULL}, &first, &second),
+                     WS_OK);
+    ws_route_parameters(first.graphics, second.graphics, controls);
+    assert_int_equal(second.graphics->parameter_count, 2);
+    assert_memory_equal(controls, ((uint32_t[]){0, 0x401}), 2 * sizeof *controls);
+
+    writer.parameter_count = 0;
+    ws_route_parameters(&writer, &reader, controls);
+    assert_int_equal(controls[0], 0x20);
+}
+
+static void the_note_holds_what_the_library_says(void **state)
+{
+    Module module;
+    ws_shader shader;
+    translate("bindless.frag", &module);
+    assert_int_equal(ws_compile(*state, module.words, module.size, NULL, &shader), WS_OK);
+    Arena arena;
+    arena_init(&arena, NULL);
+    if (setjmp(arena.on_failure))
+        fail_msg("%s", arena.message);
+    const Kernel *kernel = object_read(&arena, shader.elf, shader.elf_size).kernels;
+    assert_int_equal(kernel->stage, WS_STAGE_FRAGMENT);
+    assert_memory_equal(kernel->graphics, shader.graphics, sizeof(ws_graphics));
+    assert_int_equal(kernel->arguments[0].kind, WS_ARGUMENT_IMAGE_TABLE);
+    assert_int_equal(kernel->arguments[0].image_type, WS_IMAGE_2D);
+    assert_int_equal(kernel->arguments[1].kind, WS_ARGUMENT_SAMPLER_TABLE);
+    assert_int_equal(kernel->arguments[1].count, 4);
+    assert_int_equal(kernel->arguments[2].kind, WS_ARGUMENT_IMAGE_AND_SAMPLER_TABLE);
+    arena_destroy(&arena);
+}
+
+static void helpers_refuse_what_the_hardware_cannot_describe(void **state)
+{
+    (void)state;
+    uint32_t words[8];
+    ws_image image = {
+        .address = 0x1200, .type = WS_IMAGE_2D, .format = ws_format_from_name("b8g8r8a8_srgb"), .width = 20000};
+    assert_int_equal(ws_image_descriptor("gfx1100", &image, words), WS_ERROR_OPTION);
+    assert_int_equal(ws_image_descriptor("gfx1201", &image, words), WS_OK);
+    assert_int_equal(words[2] << 2 | words[1] >> 30, 19999);
+    assert_int_equal(words[3] & 0xfff, 07456);
+    image.address++;
+    assert_int_equal(ws_image_descriptor("gfx1201", &image, words), WS_ERROR_OPTION);
+    assert_int_equal(ws_texel_buffer_descriptor(NULL, 0, image.format, 1, words), WS_ERROR_OPTION);
+    assert_int_equal(ws_vertex_buffer_descriptor(NULL, 0, 1 << 14, 1, words), WS_ERROR_OPTION);
+    assert_int_equal(ws_attribute_ring_descriptor("gfx1030", 0, 1 << 16, 1, words), WS_ERROR_OPTION);
+    assert_int_equal(ws_sampler_descriptor(NULL, &(ws_sampler){.wrap = {9}}, words), WS_ERROR_OPTION);
+}
+
+static int create_compiler(void **state)
+{
+    return !(*state = ws_compiler_create(NULL));
+}
+
+static int destroy_compiler(void **state)
+{
+    ws_compiler_destroy(*state);
+    return 0;
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_vertex_shader_gives_its_registers),
+        cmocka_unit_test(a_fragment_shader_gives_its_registers),
+        cmocka_unit_test(parameters_are_routed_linked_or_not),
+        cmocka_unit_test(the_note_holds_what_the_library_says),
+        cmocka_unit_test(helpers_refuse_what_the_hardware_cannot_describe),
+    };
+    return cmocka_run_group_tests(tests, create_compiler, destroy_compiler);
+}

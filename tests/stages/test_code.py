@@ -1,0 +1,67 @@
+"""Compiles each file in shaders/, and holds its assembly to the file's own comments:
+
+    // with OPTIONS        starts a compile; each of the lines below belongs to the one before it
+    // has PATTERN         a regular expression that must match; `...` stands for any lines between its parts
+    // lacks PATTERN
+    // refused PATTERN     for the error message
+
+Each shader that compiles must also do so for every generation and wave size, unoptimised, and short of registers.
+"""
+
+import os
+import re
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+WAVESMITH = os.environ["WAVESMITH"]
+SHADERS = sorted((Path(__file__).parent / "shaders").iterdir())
+
+
+def wavesmith(*words, cwd=None):
+    return subprocess.run([WAVESMITH, "compile", "--validate", *words], capture_output=True, text=True, cwd=cwd)
+
+
+def compiles_of(path):
+    compiles = []
+    for word, rest in re.findall(r"^// (with|has|lacks|refused)\b ?(.*)", path.read_text(), re.M):
+        if word == "with":
+            compiles.append((rest.split(), []))
+        else:
+            compiles[-1][1].append((word, rest.replace(" ... ", r"[\s\S]*?")))
+    return compiles
+
+
+class Code(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        folder = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(folder.cleanup)
+        cls.folder = Path(folder.name)
+        for path in SHADERS:
+            command = ["glslangValidator", "--quiet", "--target-env", "vulkan1.2", path, "-o", f"{path.name}.spv"]
+            subprocess.run(command, check=True, cwd=cls.folder)
+
+    def test_each_shader_gives_the_code_that_it_states(self):
+        for path in SHADERS:
+            self.assertTrue(compiles_of(path), path)
+            for options, checks in compiles_of(path):
+                done = wavesmith(f"{path.name}.spv", *options, cwd=self.folder)
+                for word, pattern in checks:
+                    with self.subTest(path.name, options=options, check=f"{word} {pattern}"):
+                        self.assertEqual(done.returncode != 0, word == "refused", done.stderr)
+                        text = done.stderr if word == "refused" else done.stdout
+                        self.assertEqual(bool(re.search(pattern, text)), word != "lacks", text)
+
+    def test_every_target_takes_every_shader(self):
+        names = [f"{path.name}.spv" for path in SHADERS if not path.name.startswith("refused")]
+        for target in "gfx1030", "gfx1100", "gfx1151", "gfx1201":
+            for options in ["--wave", "32"], ["--no-optimize"], ["--max-vgprs", "20", "--max-sgprs", "40"]:
+                with self.subTest(target, options=options):
+                    done = wavesmith(*names, "--target", target, "--samples", "4", *options, cwd=self.folder)
+                    self.assertEqual(done.returncode, 0, done.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()
