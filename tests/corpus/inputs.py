@@ -53,10 +53,11 @@ def fill(layout: Layout, rng: random.Random, style: int) -> bytes:
     def draw(position: int, code: str) -> float:
         if code in "efd":
             return rng.random() * 3 - 1
-        return rng.getrandbits(8) if code == "B" else INTEGER_STYLES[2 if code == "H" else style](rng, position)
+        if code == "H":
+            return INTEGER_STYLES[-1](rng, position) & 0xFFFF
+        return rng.getrandbits(8) if code == "B" else INTEGER_STYLES[style](rng, position)
 
-    values = map(draw, range(len(layout.codes)), layout.codes)
-    return layout.format.pack(*(int(value) & 0xFFFF if code == "H" else value for value, code in zip(values, layout.codes)))
+    return layout.format.pack(*map(draw, range(len(layout.codes)), layout.codes))
 
 
 def nudge(layout: Layout, data: bytes, rng: random.Random, half_precision: bool) -> bytes:

@@ -70,10 +70,11 @@ class Faults(unittest.TestCase):
         for size in (32, 64):
             waves = [invocations[start : start + size] for start in range(0, THREADS, size)]
             expected = [[word % WORD for word in expect(*one, waves[one[0] // size])] for one in invocations]
-            for settings in (Settings(size), Settings(size, optimize=False), Settings(size, max_vgprs=16, max_sgprs=32)):
+            tight = Settings(size, max_vgprs=16, max_sgprs=32)
+            for settings in (Settings(size), Settings(size, optimize=False), tight):
                 rows = array.array("I", runner.run(dispatch, settings)[1]).tolist()
                 for id, row in enumerate(expected):
-                    self.assertEqual(rows[id * ROW :][:ROW], row + [0] * (ROW - len(row)), f"invocation {id}, {settings}")
+                    self.assertEqual(rows[id * ROW :][:ROW], row + [0] * (ROW - len(row)), f"id {id}, {settings}")
 
     def test_uniform_value_read_after_lanes_left_on_different_trips(self):
         def expect(id, x, y, wave):
@@ -160,7 +161,8 @@ class Faults(unittest.TestCase):
             last_trip = [one for one in wave if one[1] % 4 >= x % 4]
             return seen(wave) + seen(arm) + seen(wave) + seen(last_trip) + seen(wave)
 
-        look = "first = subgroupBroadcastFirst(y); votes = subgroupBallot(bit); count = subgroupBallotBitCount(subgroupBallot(true));"
+        look = """first = subgroupBroadcastFirst(y); votes = subgroupBallot(bit);
+            count = subgroupBallotBitCount(subgroupBallot(true));"""
         show = "put(first); put(votes.x); put(votes.y); put(count);"
         self.check(
             f"""bool bit = (y & 4) != 0;
@@ -190,7 +192,8 @@ class Faults(unittest.TestCase):
             return row
 
         reduce = """{ put(subgroupAdd(x)); put(subgroupMin(x)); put(subgroupMax(int(x))); put(subgroupExclusiveAdd(x));
-            put(subgroupInclusiveAdd(x)); put(subgroupAdd(pack64(inputs[id]))); put(subgroupAdd(k)); } else column += 8;"""
+            put(subgroupInclusiveAdd(x)); put(subgroupAdd(pack64(inputs[id]))); put(subgroupAdd(k)); }
+            else column += 8;"""
         self.check(
             f"""#extension GL_EXT_shader_subgroup_extended_types_int64 : require
             if (lane != gl_SubgroupSize - 1) {reduce}
@@ -203,7 +206,7 @@ class Faults(unittest.TestCase):
         def expect(id, x, y, wave):
             a, b, wider = x % (1 << 24), y % (1 << 24), y % (1 << 25)
             product = signed(x, 24) * signed(y, 24)
-            return [*halves(a * b), *halves(product), *halves(a * b), *halves(a * wider), *halves(a * b), *halves(product)]
+            return [word for result in (a * b, product, a * b, a * wider, a * b, product) for word in halves(result)]
 
         body = """uint a = x & 0xffffff, b = y & 0xffffff, high, low;
             int sa = int(x) << 8 >> 8, sb = int(y) << 8 >> 8, signed_high, signed_low;
@@ -227,7 +230,8 @@ class Faults(unittest.TestCase):
 
         lines = [f"put(n {operator} {d}ul);" for operator in "/%" for d in unsigned]
         lines += [f"put(uint64_t(int64_t(n) / {d}l));" for d in negative_too]
-        self.check("uint64_t n = pack64(inputs[id]);\n" + "\n".join(lines), expect, EDGY[:64] + EDGY[-39:] + SCATTERED[:25])
+        inputs = EDGY[:64] + EDGY[-39:] + SCATTERED[:25]
+        self.check("uint64_t n = pack64(inputs[id]);\n" + "\n".join(lines), expect, inputs)
 
     def test_negation_folded_through_a_division(self):
         def expect(id, x, y, wave):

@@ -107,9 +107,11 @@ static LoadedKernel *load(Gpu *gpu, const char *path, const char *name)
 {
     static uint8_t elf[1 << 20];
     FILE *file = fopen(path, "rb");
-    assert_non_null(file);
-    size_t size = fread(elf, 1, sizeof elf, file);
-    fclose(file);
+    size_t size = 0;
+    if (file) {
+        size = fread(elf, 1, sizeof elf, file);
+        fclose(file);
+    }
     char why[LAUNCH_MESSAGE_SIZE];
     LoadedKernel *kernel = kernel_load(gpu, elf, size, name, why);
     if (!kernel)

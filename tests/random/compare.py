@@ -171,7 +171,7 @@ class Comparison:
         return f"agree with {answers[64].witness}"
 
     def second_opinion_agrees(self, program: Program, dispatch: Dispatch) -> bool:
-        """The witnesses have faults too. Ours stands if all four ways give exactly what ACO gives when it is careful."""
+        """The witnesses have faults too. Ours stands if all four ways give just what careful ACO does."""
         if self.arguments.recorded_only:
             return False
         return not any(

@@ -377,7 +377,8 @@ class Expressions:
     def from_ballot(self, view: View, depth: int) -> Expr:
         dice = self.dice
         if dice.chance(0.15):
-            return Expr("GroupNonUniformBallotFind" + dice.pick(("LSB", "MSB")), U32, (freeze(ballot(constant(BOOL, 1))),))
+            active = freeze(ballot(constant(BOOL, 1)))
+            return Expr("GroupNonUniformBallotFind" + dice.pick(("LSB", "MSB")), U32, (active,))
         votes = fix(ballot(constant(BOOL, 1) if dice.chance(0.3) else self.condition(view, depth)))
         if dice.chance(0.5):
             return Expr("CompositeExtract", U32, (votes,), (dice.below(2),))

@@ -120,18 +120,21 @@ class Generator:
             storage = dice.pick(("Function", "Function", "Private"))
             self.add_array(dice.pick(types), Role.LOCAL, storage, dice.pick((2, 3, 4, 4, 8, 8, 17, 40)))
         if dice.chance(0.3):
-            self.add_array(dice.pick(atomic_types), Role.SUM, "StorageBuffer", 8).atomic = dice.pick(COMMUTATIVE_ATOMICS)
+            atomic = dice.pick(COMMUTATIVE_ATOMICS)
+            self.add_array(dice.pick(atomic_types), Role.SUM, "StorageBuffer", 8).atomic = atomic
         if dice.chance(0.25):
             self.note("LDS")
             array = self.add_array(dice.pick(types), Role.SLICED, "Workgroup", dice.between(1, 4))
-            array.setup = tuple(self.store_at(array, fix(constant(U32, i)), self.own(array, i)) for i in range(array.reach))
+            indices = range(array.reach)
+            array.setup = tuple(self.store_at(array, fix(constant(U32, i)), self.own(array, i)) for i in indices)
         if self.barriers:
             self.add_shared_arrays(dice.pick(types), dice.pick(atomic_types))
 
     def add_shared_arrays(self, table_type: Type, sum_type: Type) -> None:
         dice = self.dice
         local = freeze(builtin("LocalInvocationIndex"))
-        self.table = self.add_array(table_type, Role.TABLE, dice.pick(["Workgroup"] * 3 + ["StorageBuffer"]), self.threads)
+        storage = dice.pick(["Workgroup"] * 3 + ["StorageBuffer"])
+        self.table = self.add_array(table_type, Role.TABLE, storage, self.threads)
         if self.table.storage == "Workgroup":
             self.note("LDS")
             self.table.setup = (Statement("publish", (local, self.own(self.table, 9)), (), self.table),)
@@ -234,9 +237,11 @@ class Generator:
         self.note("barrier in a loop" if scope.trips > 1 else "barrier")
         table, draw = self.table, self.draw
         turned = apply("UMod", apply("IAdd", builtin("LocalInvocationIndex"), self.dice.below(40)), self.threads)
-        write = Statement("publish", (draw.place(table, freeze(turned)), draw.integer(scope.view, table.type, 2)), (), table)
+        value = draw.integer(scope.view, table.type, 2)
+        write = Statement("publish", (draw.place(table, freeze(turned)), value), (), table)
         target = self.dice.pick(scope.view.variables[U32])
-        return (write, assign(target, mix([target.read(), digest(draw.element(table, draw.below(scope.view, table.reach)))])))
+        read = draw.element(table, draw.below(scope.view, table.reach))
+        return (write, assign(target, mix([target.read(), digest(read)])))
 
     # ---- Control flow ----
 
@@ -253,7 +258,8 @@ class Generator:
 
     def decide(self, scope: Scope) -> tuple[View, Scope]:
         """The view for a decision, and the scope that follows it."""
-        sharing = self.dice.pick([Sharing.DIVERGENT] * 3 + [Sharing.MOSTLY_UNIFORM] + [Sharing.UNIFORM] * (1 + 2 * scope.converged))
+        uniform = [Sharing.UNIFORM] * (3 if scope.converged else 1)
+        sharing = self.dice.pick([Sharing.DIVERGENT] * 3 + [Sharing.MOSTLY_UNIFORM] + uniform)
         return scope.view.shared(sharing), scope if sharing is Sharing.UNIFORM else scope.divergent()
 
     def note_flow(self, view: View, construct: str) -> None:
@@ -288,7 +294,8 @@ class Generator:
         if scope.nesting == 1 and not scope.function.result and dice.chance(0.85):  # would hide too much of `main`
             return self.loop(scope)
         condition = self.draw.condition(view, 2)
-        arms = (self.block(inner, dice.pick((0, 0, 1))) + self.jump(inner, view), self.block(inner, dice.pick((0, 0, 1))))
+        leaving = self.block(inner, dice.pick((0, 0, 1))) + self.jump(inner, view)
+        arms = (leaving, self.block(inner, dice.pick((0, 0, 1))))
         return (Statement("if", (condition,), arms if dice.chance(0.7) else arms[::-1]),)
 
     def loop(self, scope: Scope) -> Block:
@@ -330,12 +337,14 @@ class Generator:
         high = low + step * dice.between(0, most - 1)
         if dice.chance(0.7):
             start = low
-            tests = [("ULessThan", high + 1), ("SLessThan", high + 1), ("ULessThanEqual", high), ("INotEqual", high + step)]
+            tests = [("ULessThan", high + 1), ("SLessThan", high + 1), ("ULessThanEqual", high)]
+            tests.append(("INotEqual", high + step))
         else:
             start, step = high, -step
             tests = [("SGreaterThanEqual", low), ("SGreaterThan", low - 1), ("INotEqual", low + step)]
         op, end = dice.pick(tests)
-        control = (constant(U32, start), Expr(op, BOOL, (counter.read(), constant(U32, end))), apply("IAdd", counter.read(), step))
+        test = Expr(op, BOOL, (counter.read(), constant(U32, end)))
+        control = (constant(U32, start), test, apply("IAdd", counter.read(), step))
         return tuple(map(freeze, control)), high + 1
 
     def open_ended(self, counter: Variable, most: int, view: View) -> tuple[Expr, ...]:
@@ -356,7 +365,10 @@ class Generator:
         if dice.chance(0.2):
             selector = resize(selector, dice.pick(self.draw.integers))
         unused = list(range(8))
-        literals = [tuple(unused.pop(dice.below(len(unused))) for _ in range(dice.pick((1, 1, 2)))) for _ in range(dice.between(1, 4))]
+        literals = [
+            tuple(unused.pop(dice.below(len(unused))) for _ in range(dice.pick((1, 1, 2))))
+            for _ in range(dice.between(1, 4))
+        ]
         if dice.chance(0.6):
             literals.insert(dice.below(len(literals) + 1), ())
         cases, blocks, fallen_into = [], [], False

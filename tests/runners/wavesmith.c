@@ -33,7 +33,7 @@ static ws_shader compile(ws_compiler *compiler, const Job *job)
 
 static void launch(Gpu *gpu, const LoadedKernel *kernel, Job *job)
 {
-    GpuRange ranges[JOB_MAX_BUFFERS];
+    GpuRange ranges[JOB_MAX_BUFFERS] = {0};
     Binding bindings[JOB_MAX_BUFFERS];
     size_t binding_count = 0;
     for (uint32_t i = 0; i < job->settings.buffer_count; i++) {
