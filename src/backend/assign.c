@@ -22,6 +22,7 @@ typedef struct Assigner {
     const MProgram *program;
     const Webs *webs;
     uint64_t *busy[BANK_COUNT]; /* a row for every 64 positions, and in it a word for every register */
+    uint32_t *last_clash;       /* by Reg: a row in which it is busy, so that long ranges fail without a search */
     Demand limit;
     Allocation *result;
 } Assigner;
@@ -38,10 +39,18 @@ static bool is_free(const Assigner *a, uint32_t first, uint32_t place)
     VReg vreg = a->program->vregs.items[first];
     for (unsigned i = 0; i < vreg.size; i++) {
         const uint64_t *column = a->busy[vreg.bank] + place + i;
-        for (uint32_t link = a->webs->ranges[first + i]; link; link = segments[link].next)
-            for (uint32_t row = segments[link].start / 64; row * 64 < segments[link].end; row++)
-                if (column[(size_t)row * banks[vreg.bank].count] & bits_of_row(&segments[link], row))
+        uint32_t *last_clash = &a->last_clash[banks[vreg.bank].first + place + i];
+        for (uint32_t link = a->webs->ranges[first + i]; link; link = segments[link].next) {
+            const Segment *segment = &segments[link];
+            if (*last_clash > segment->start / 64 && *last_clash < segment->end / 64)
+                return false;
+            for (uint32_t row = segment->start / 64; row * 64 < segment->end; row++) {
+                if (column[(size_t)row * banks[vreg.bank].count] & bits_of_row(segment, row)) {
+                    *last_clash = row;
                     return false;
+                }
+            }
+        }
     }
     return true;
 }
@@ -158,7 +167,8 @@ static Web *webs_in_order(const Assigner *a, const uint32_t *costs, uint32_t *co
 
 bool assign_registers(const MProgram *program, const Webs *webs, Demand limit, uint64_t *failed, Allocation *result)
 {
-    Assigner a = {.program = program, .webs = webs, .limit = limit, .result = result};
+    uint32_t last_clash[REG_COUNT] = {0};
+    Assigner a = {.program = program, .last_clash = last_clash, .webs = webs, .limit = limit, .result = result};
     for (Bank bank = 0; bank < BANK_COUNT; bank++)
         a.busy[bank] =
             ARENA_ZEROED(program->arena, uint64_t, BITSET_WORDS(2 * (size_t)program->insts.count) * banks[bank].count);

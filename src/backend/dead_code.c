@@ -10,21 +10,21 @@ typedef struct Sweep {
     bool exec_live, scc_live;
 } Sweep;
 
-/* An update such as `mask |= x` does not keep its own register alive. */
-static void count_reads(Sweep *sweep, const MInst *inst, uint32_t step)
-{
-    for (unsigned slot = 0; slot < mir_source_count(inst); slot++)
-        if (inst->sources[slot] != inst->dst[0])
-            FOR_VREGS(reg, inst->sources[slot])
-                sweep->readers[reg] += step;
-}
-
 static bool only_computes(const MInst *inst)
 {
     const OpInfo *info = &op_infos[inst->op];
     if (info->op_class == CLASS_SALU || info->op_class == CLASS_SALU_FLOAT || class_is_valu(info->op_class))
         return inst->op != S_SETREG_B32;
     return inst->op == P_COPY || inst->op == P_DEFINE || ((info->flags & OP_LOAD) && !(inst->flags & MINST_ORDERED));
+}
+
+/* An update such as `mask |= x` does not keep its own register alive. */
+static void count_reads(Sweep *sweep, const MInst *inst, uint32_t step)
+{
+    for (unsigned slot = 0; slot < mir_source_count(inst); slot++)
+        if (inst->sources[slot] != inst->dst[0] || !only_computes(inst))
+            FOR_VREGS(reg, inst->sources[slot])
+                sweep->readers[reg] += step;
 }
 
 static bool is_needed(const Sweep *sweep, const MInst *inst)

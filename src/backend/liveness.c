@@ -1,8 +1,12 @@
 /* Which registers are live between blocks, and how many at each instruction.
  *
  * Each register is traced back from the blocks that read it before writing it, along its own bank's flow graph. The
- * cost is the size of the answer, and loops need no iteration. */
+ * cost is the size of the answer, and loops need no iteration. So that the answer stays linear in size, a register that
+ * is live in very many blocks is given its whole span instead. */
 #include "backend/passes.h"
+
+/* Gaps in a range matter less for scalars, which live through both arms of a divergent if anyway. */
+static const uint32_t longest_trace[BANK_COUNT] = {[BANK_SCALAR] = 48, [BANK_VECTOR] = 384};
 
 /* Blocks are numbered from 1 here, so that 0 is none. */
 typedef struct Trace {
@@ -20,7 +24,7 @@ typedef struct Tracer {
     VECTOR(LiveLink) links;
     uint32_t *live_out;
     BlockMarks *marks;
-    uint32_t *worklist;
+    uint32_t *worklist, *found;
 } Tracer;
 
 static void push(Tracer *tracer, uint32_t *head, uint32_t item)
@@ -51,10 +55,11 @@ static void note_block(Tracer *tracer, Trace *traces, const MProgram *program, u
     }
 }
 
-static void trace_register(Tracer *tracer, uint32_t reg, const Trace *trace, Predecessors predecessors)
+/* Gives up, adding nothing, if the register is live out of more than `budget` blocks. */
+static bool trace_register(Tracer *tracer, uint32_t reg, const Trace *trace, Predecessors predecessors, uint32_t budget)
 {
     BlockMarks *marks = tracer->marks;
-    uint32_t first_def = trace->first_def - 1, pending = 0;
+    uint32_t first_def = trace->first_def - 1, pending = 0, found = 0;
     marks[first_def].defined = reg;
     for (uint32_t link = trace->other_defs; link; link = tracer->links.items[link].next)
         marks[tracer->links.items[link].item].defined = reg;
@@ -70,13 +75,52 @@ static void trace_register(Tracer *tracer, uint32_t reg, const Trace *trace, Pre
             if (from < first_def || marks[from].live_out == reg)
                 continue;
             marks[from].live_out = reg;
-            push(tracer, &tracer->live_out[from], reg);
+            if (found == budget)
+                return false;
+            tracer->found[found++] = from;
             if (marks[from].defined != reg && marks[from].live_in != reg) {
                 marks[from].live_in = reg;
                 tracer->worklist[pending++] = from;
             }
         }
     }
+    while (found)
+        push(tracer, &tracer->live_out[tracer->found[--found]], reg);
+    return true;
+}
+
+/* A loop is the blocks from the target of a backward branch to that branch. */
+typedef struct Loops {
+    uint32_t *innermost;    /* by block: the head of the loop around it, or NO_BLOCK */
+    uint32_t *end, *parent; /* by head */
+} Loops;
+
+static Loops find_loops(const MProgram *program)
+{
+    uint32_t count = program->blocks.count, open = NO_BLOCK;
+    Loops loops = {ARENA_ARRAY(program->arena, uint32_t, count), ARENA_ARRAY(program->arena, uint32_t, count),
+                   ARENA_ARRAY(program->arena, uint32_t, count)};
+    for (uint32_t block = count; block-- > 0;) {
+        const MInst *branch = mir_branch(program, &program->blocks.items[block]);
+        if (branch && (uint32_t)branch->imm <= block && (uint32_t)branch->imm != open) {
+            loops.end[branch->imm] = block;
+            loops.parent[branch->imm] = open;
+            open = (uint32_t)branch->imm;
+        }
+        loops.innermost[block] = open;
+        if (open == block)
+            open = loops.parent[open];
+    }
+    return loops;
+}
+
+/* It must last through every loop that reads it but does not hold its first definition. */
+static Span span_of(const Trace *trace, const Loops *loops)
+{
+    Span span = {trace->first_def - 1, MAX(trace->last_use, trace->last_def) - 1};
+    for (uint32_t head = loops->innermost[span.last]; head != NO_BLOCK && head > span.first; head = loops->parent[head])
+        span.last = loops->end[head] + 1;
+    return span;
 }
 
 Liveness find_liveness(const MProgram *program)
@@ -86,9 +130,12 @@ Liveness find_liveness(const MProgram *program)
     Tracer tracer = {.arena = arena,
                      .live_out = ARENA_ZEROED(arena, uint32_t, blocks),
                      .marks = ARENA_ZEROED(arena, BlockMarks, blocks),
-                     .worklist = ARENA_ARRAY(arena, uint32_t, blocks)};
+                     .worklist = ARENA_ARRAY(arena, uint32_t, blocks),
+                     .found = ARENA_ARRAY(arena, uint32_t, blocks)};
     VECTOR_RESERVE(arena, tracer.links, 1 + 32 * (size_t)blocks);
     tracer.links.items[tracer.links.count++] = (LiveLink){0, 0};
+    Span *spans = NULL;
+    uint32_t *span_ends = ARENA_ZEROED(arena, uint32_t, blocks);
     if (blocks > 1) {
         Trace *traces = ARENA_ARRAY(arena, Trace, program->vregs.count);
         memset(traces + FIRST_VIRTUAL, 0, (program->vregs.count - FIRST_VIRTUAL) * sizeof *traces);
@@ -98,27 +145,48 @@ Liveness find_liveness(const MProgram *program)
         Predecessors graphs[BANK_COUNT];
         for (Bank bank = 0; bank < BANK_COUNT; bank++)
             graphs[bank] = mir_predecessors(program, bank);
+        Loops loops = find_loops(program);
         for (uint32_t reg = FIRST_VIRTUAL; reg < program->vregs.count; reg++) {
             VReg vreg = program->vregs.items[reg];
-            if (traces[reg].uses && traces[reg].first_def && !(vreg.flags & VREG_RESERVED))
-                trace_register(&tracer, reg, &traces[reg], graphs[vreg.bank]);
+            if (!traces[reg].uses || !traces[reg].first_def || (vreg.flags & VREG_RESERVED) ||
+                trace_register(&tracer, reg, &traces[reg], graphs[vreg.bank], longest_trace[vreg.bank]))
+                continue;
+            Span span = span_of(&traces[reg], &loops);
+            /* A last definition in the span's last block would make it look dead on the way in. */
+            span.last += span.last + 1 == traces[reg].last_def && span.last + 1 < blocks;
+            spans = spans ? spans : ARENA_ZEROED(arena, Span, program->vregs.count);
+            spans[reg] = span;
+            push(&tracer, &tracer.live_out[span.first], reg);
+            push(&tracer, &span_ends[span.last], reg);
         }
     }
-    return (Liveness){tracer.live_out, tracer.links.items};
+    return (Liveness){tracer.live_out, tracer.links.items, spans, span_ends};
 }
 
-/* The VGPRs that reservations take from each block. */
-static int32_t *reserved_by_block(const MProgram *program)
+/* What reservations and spans take from each block. */
+static Demand *held_throughout(const MProgram *program, const Liveness *liveness)
 {
-    int32_t *reserved = ARENA_ZEROED(program->arena, int32_t, program->blocks.count + 1);
+    Demand *held = ARENA_ZEROED(program->arena, Demand, program->blocks.count + 1);
     for (uint32_t i = 0; i < program->reservations.count; i++) {
         Reservation reservation = program->reservations.items[i];
-        reserved[reservation.first_block] += (int32_t)operand_dwords(reservation.regs);
-        reserved[reservation.last_block + 1] -= (int32_t)operand_dwords(reservation.regs);
+        held[reservation.first_block].regs[BANK_VECTOR] += (int32_t)operand_dwords(reservation.regs);
+        held[reservation.last_block + 1].regs[BANK_VECTOR] -= (int32_t)operand_dwords(reservation.regs);
+    }
+    for (uint32_t block = 0; block < program->blocks.count; block++) {
+        FOR_LINKS(reg, liveness, liveness->span_ends[block]) {
+            held[liveness->spans[reg].first + 1].regs[program->vregs.items[reg].bank]++;
+            held[block].regs[program->vregs.items[reg].bank]--;
+        }
     }
     for (uint32_t block = 0; block < program->blocks.count; block++)
-        reserved[block + 1] += reserved[block];
-    return reserved;
+        for (Bank bank = 0; bank < BANK_COUNT; bank++)
+            held[block + 1].regs[bank] += held[block].regs[bank];
+    return held;
+}
+
+static bool is_held(const MProgram *program, const Liveness *liveness, uint32_t reg, uint32_t block)
+{
+    return (program->vregs.items[reg].flags & VREG_RESERVED) || is_inside_span(liveness, reg, block);
 }
 
 static Demand larger(Demand a, Demand b)
@@ -131,13 +199,13 @@ Pressure measure_pressure(const MProgram *program, const Liveness *liveness)
     const VReg *vregs = program->vregs.items;
     Pressure pressure = {.at = ARENA_ARRAY(program->arena, Demand, program->insts.count)};
     uint32_t *live_in_block = ARENA_ZEROED(program->arena, uint32_t, program->vregs.count);
-    const int32_t *reserved = reserved_by_block(program);
+    const Demand *held = held_throughout(program, liveness);
     for (uint32_t index = 0; index < program->blocks.count; index++) {
         const MBlock *block = &program->blocks.items[index];
         if (!block->count)
             continue;
         uint32_t live = index + 1;
-        Demand now = {{[BANK_VECTOR] = reserved[index]}};
+        Demand now = held[index];
         FOR_LIVE_OUT(reg, liveness, index) {
             live_in_block[reg] = live;
             now.regs[vregs[reg].bank]++;
@@ -149,11 +217,11 @@ Pressure measure_pressure(const MProgram *program, const Liveness *liveness)
                 if (live_in_block[reg] == live)
                     now.regs[vregs[reg].bank]--;
                 else
-                    after.regs[vregs[reg].bank] += !(vregs[reg].flags & VREG_RESERVED);
+                    after.regs[vregs[reg].bank] += !is_held(program, liveness, reg, index);
                 live_in_block[reg] = 0;
             }
             FOR_USES(reg, inst) {
-                if (live_in_block[reg] != live && !(vregs[reg].flags & VREG_RESERVED)) {
+                if (live_in_block[reg] != live && !is_held(program, liveness, reg, index)) {
                     live_in_block[reg] = live;
                     now.regs[vregs[reg].bank]++;
                 }

@@ -14,15 +14,28 @@ typedef struct LiveLink {
     uint32_t item, next; /* link 0 ends a list */
 } LiveLink;
 
-/* The registers that are live at the end of each block, but for reserved ones. */
+/* A register that is taken to be live in all the blocks strictly between two, whatever path leads through them. */
+typedef struct Span {
+    uint32_t first, last;
+} Span;
+
+/* The registers that are live at the end of each block, but for reserved ones and those inside their span. */
 typedef struct Liveness {
     uint32_t *heads;
     const LiveLink *links;
+    const Span *spans;   /* by register; NULL if there are none */
+    uint32_t *span_ends; /* by block: a list of the registers whose span ends there */
 } Liveness;
 
-#define FOR_LIVE_OUT(name, liveness, block)                                                      \
-    for (uint32_t link_ = (liveness)->heads[block], name = (liveness)->links[link_].item; link_; \
+static inline bool is_inside_span(const Liveness *liveness, uint32_t reg, uint32_t block)
+{
+    return liveness->spans && liveness->spans[reg].first < block && block < liveness->spans[reg].last;
+}
+
+#define FOR_LINKS(name, liveness, head)                                        \
+    for (uint32_t link_ = (head), name = (liveness)->links[link_].item; link_; \
          link_ = (liveness)->links[link_].next, name = (liveness)->links[link_].item)
+#define FOR_LIVE_OUT(name, liveness, block) FOR_LINKS(name, liveness, (liveness)->heads[block])
 
 Liveness find_liveness(const MProgram *program);
 

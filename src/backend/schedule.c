@@ -27,6 +27,7 @@ typedef struct Entry {
 
 typedef struct Scheduler {
     const MProgram *program;
+    const Liveness *liveness;
     const MInst *insts;
     Entry *entries;
     Demand *demand;
@@ -34,7 +35,7 @@ typedef struct Scheduler {
     uint32_t *definer;      /* by register: one more than its last definition so far */
     uint32_t *readers_left; /* by register, in this block and after it */
     MInst *out;
-    uint32_t block_start, cursor, visit, batch;
+    uint32_t block, block_start, cursor, visit, batch;
     uint32_t arrived[LOAD_KINDS]; /* the last batch that something has waited for */
     uint32_t slice[SLICE_LIMIT], slice_count;
 } Scheduler;
@@ -152,7 +153,7 @@ static Demand take_reads(Scheduler *s, uint32_t index)
     FOR_DEFS(reg, &s->insts[index])
         change.regs[vregs[reg].bank]++;
     FOR_USES(reg, &s->insts[index])
-        change.regs[vregs[reg].bank] -= --s->readers_left[reg] == 0;
+        change.regs[vregs[reg].bank] -= --s->readers_left[reg] == 0 && !is_inside_span(s->liveness, reg, s->block);
     return change;
 }
 
@@ -278,6 +279,7 @@ MInst *schedule_loads(const MProgram *program, const Liveness *liveness, const P
     uint32_t count = program->insts.count;
     MInst *result = ARENA_ARRAY(arena, MInst, count);
     Scheduler s = {.program = program,
+                   .liveness = liveness,
                    .insts = program->insts.items,
                    .entries = ARENA_ARRAY(arena, Entry, count),
                    .demand = memcpy(ARENA_ARRAY(arena, Demand, count), pressure->at, count * sizeof(Demand)),
@@ -288,6 +290,7 @@ MInst *schedule_loads(const MProgram *program, const Liveness *liveness, const P
     for (uint32_t index = 0; index < program->blocks.count; index++) {
         const MBlock *block = &program->blocks.items[index];
         s.out = result + block->first;
+        s.block = index;
         s.block_start = block->first;
         if (!survey(&s, block)) {
             memcpy(s.out, s.insts + block->first, block->count * sizeof(MInst));

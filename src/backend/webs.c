@@ -6,11 +6,13 @@
 
 typedef struct RangeBuilder {
     const MProgram *program;
+    const Liveness *liveness;
     Webs webs;
     bool protects_loads;
     uint32_t *defined_in; /* by register: one more than the block of its next definition */
     uint32_t *next_read;  /* by register: the position, or 0 */
-    uint32_t *copied_out; /* by register: the segment of its copy, if that lives to the end of the block and no further */
+    uint32_t
+        *copied_out; /* by register: the segment of its copy, if that lives to the end of the block and no further */
     VECTOR(uint32_t) copies, loads_in_flight;
 } RangeBuilder;
 
@@ -43,16 +45,18 @@ static void add_definitions(RangeBuilder *b, uint32_t index, uint32_t block, uin
     for (unsigned slot = 0; slot < MIR_DSTS && inst->dst[slot]; slot++) {
         uint32_t position = 2 * index + !writes_early(b->program, inst, slot);
         FOR_VREGS(reg, inst->dst[slot]) {
+            b->defined_in[reg] = block + 1;
+            if (is_inside_span(b->liveness, reg, block))
+                continue;
             Segment *segment = first_segment(b, reg);
             if (segment->start > 2 * index)
                 segment = add_segment(b, reg, position, 2 * index + 2);
             segment->start = position;
-            b->defined_in[reg] = block + 1;
             uint32_t source = operand_reg(inst->src[0]) + reg - operand_reg(inst->dst[0]);
             if (inst->op == P_COPY && operand_is_virtual(inst->src[0]) && b->defined_in[source] != block + 1) {
                 segment->copy_of = source;
                 segment->copy_end = block_end;
- b->copied_out[source] = segment->end == block_end ? b->webs.ranges[reg] : 0;
+                b->copied_out[source] = segment->end == block_end ? b->webs.ranges[reg] : 0;
             }
         }
     }
@@ -81,11 +85,11 @@ static void pair_with_addend(Webs *webs, uint32_t result, uint32_t addend)
     webs->partners[1][addend] = webs->partners[1][result] ? webs->partners[1][result] : result;
 }
 
-static void add_block(RangeBuilder *b, const Liveness *liveness, uint32_t index)
+static void add_block(RangeBuilder *b, uint32_t index)
 {
     const MBlock *block = &b->program->blocks.items[index];
     uint32_t start = 2 * block->first, end = start + 2 * block->count;
-    FOR_LIVE_OUT(reg, liveness, index) {
+    FOR_LIVE_OUT(reg, b->liveness, index) {
         if (first_segment(b, reg)->start == end && !first_segment(b, reg)->copy_of)
             first_segment(b, reg)->start = start;
         else
@@ -106,6 +110,16 @@ static void add_block(RangeBuilder *b, const Liveness *liveness, uint32_t index)
         else if ((inst->op == V_FMA_F32 || inst->op == V_FMA_F16 || inst->op == V_DOT2_F32_F16) &&
                  operand_is_virtual(inst->src[2]))
             pair_with_addend(&b->webs, operand_reg(inst->dst[0]), operand_reg(inst->src[2]));
+    }
+}
+
+static void add_spans(RangeBuilder *b, uint32_t last)
+{
+    const MBlock *blocks = b->program->blocks.items;
+    FOR_LINKS(reg, b->liveness, b->liveness->span_ends[last]) {
+        uint32_t start = 2 * blocks[b->liveness->spans[reg].first + 1].first, end = 2 * blocks[last].first;
+        if (start < end)
+            add_segment(b, reg, start, end);
     }
 }
 
@@ -193,14 +207,15 @@ Webs build_webs(const MProgram *program, const Liveness *liveness, bool spilling
     Arena *arena = program->arena;
     uint32_t count = program->vregs.count;
     RangeBuilder b = {.program = program,
+                      .liveness = liveness,
                       .webs = {.ranges = ARENA_ZEROED(arena, uint32_t, count),
                                .leaders = ARENA_ARRAY(arena, uint32_t, count),
                                .partners = {ARENA_ZEROED(arena, uint32_t, count), ARENA_ZEROED(arena, uint32_t, count)},
                                .fixed = ARENA_ARRAY(arena, Reg, count)},
                       .protects_loads = !spilling,
-.defined_in = ARENA_ZEROED(arena, uint32_t, count),
-.next_read = ARENA_ZEROED(arena, uint32_t, count),
-.copied_out = ARENA_ZEROED(arena, uint32_t, count)};
+                      .defined_in = ARENA_ZEROED(arena, uint32_t, count),
+                      .next_read = ARENA_ZEROED(arena, uint32_t, count),
+                      .copied_out = ARENA_ZEROED(arena, uint32_t, count)};
     Webs *webs = &b.webs;
     VECTOR_RESERVE(arena, webs->segments, count + program->insts.count / 2);
     webs->segments.items[webs->segments.count++] = (Segment){.start = UINT32_MAX};
@@ -211,9 +226,11 @@ Webs build_webs(const MProgram *program, const Liveness *liveness, bool spilling
     for (uint32_t i = 0; i < program->launch_values.count; i++)
         webs->fixed[operand_reg(program->launch_values.items[i].regs)] = program->launch_values.items[i].physical;
 
-    for (uint32_t block = program->blocks.count; block-- > 0;)
+    for (uint32_t block = program->blocks.count; block-- > 0;) {
         if (program->blocks.items[block].count)
-            add_block(&b, liveness, block);
+            add_block(&b, block);
+        add_spans(&b, block);
+    }
     add_reservations(&b);
 
     for (uint32_t i = 0; i < b.copies.count; i++) {
