@@ -73,7 +73,7 @@ static void check(const Opt *opt, const char *source)
 
 static void edit(Opt *opt, PassId pass)
 {
-    if (is_enabled(opt, pass)) {
+    if (passes[pass].edit && is_enabled(opt, pass)) {
         passes[pass].edit(opt);
         check(opt, passes[pass].name);
     }
@@ -81,7 +81,7 @@ static void edit(Opt *opt, PassId pass)
 
 static void plan(Replay *r, PassId pass)
 {
-    if (is_enabled(r->opt, pass))
+    if (passes[pass].plan && is_enabled(r->opt, pass))
         passes[pass].plan(r);
 }
 
@@ -168,13 +168,11 @@ IrProgram opt_run_passes(IrProgram program, const char *names, const OptOptions 
         size_t length = strcspn(names, ",");
         PassId pass = pass_named(program.arena, names, length);
         names += length + (names[length] == ',');
-        if (passes[pass].edit)
-            edit(&opt, pass);
+        edit(&opt, pass);
         if (passes[pass].plan || pass == FOLD) {
             Replay r;
             replay_begin(&r, &opt);
-            if (passes[pass].plan)
-                plan(&r, pass);
+            plan(&r, pass);
             replay(&r);
         }
     }

@@ -33,7 +33,8 @@ static const IrNode *node_of(const Row *row, const Member *member)
 
 static uint32_t alignment_at(const Row *row, int64_t start)
 {
-    return 1u << trailing_zeros((uint64_t)(start + row->residue) | row->modulus);
+    uint32_t low_bits_of_address = (uint32_t)(start + row->residue) | row->modulus;
+    return low_bits_of_address & -low_bits_of_address;
 }
 
 static bool is_only_extracted(const Memory *m, IrValue load)
