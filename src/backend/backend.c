@@ -51,7 +51,7 @@ static bool schedule_and_allocate(MProgram *program, const Liveness *liveness, c
     Demand aim = {{[BANK_SCALAR] = limit.regs[BANK_SCALAR] - SGPR_SLACK, [BANK_VECTOR] = vgprs - VGPR_SLACK}};
     Demand unlimited = {{[BANK_SCALAR] = limit.regs[BANK_SCALAR], [BANK_VECTOR] = TARGET_VGPRS}};
     for (int32_t attempt = 1; attempt <= SCHEDULE_ATTEMPTS; attempt++) {
-        Allocation allocation = {0};
+        Allocation allocation = {.spilled = result->spilled};
         program->insts.items = schedule_loads(program, liveness, pressure, aim);
         bool fits = allocate_registers(program, liveness, unlimited, &allocation);
         int32_t excess = allocation.used.regs[BANK_VECTOR] - vgprs;
@@ -64,6 +64,24 @@ static bool schedule_and_allocate(MProgram *program, const Liveness *liveness, c
         aim.regs[BANK_VECTOR] -= excess > 0 ? attempt * (excess + VGPR_SLACK) : 0;
     }
     return false;
+}
+
+/* Takes a version with rematerialised values, if that gains waves or fits where the program did not. */
+static bool remake_and_allocate(MProgram *program, Liveness *liveness, Demand limit, bool fits, Allocation *allocation)
+{
+    unsigned waves = fits ? occupancy(program, allocation->used.regs[BANK_VECTOR]) : 0;
+    MProgram remade;
+    if (waves == occupancy(program, 1) || !remake_distant_values(program, &remade))
+        return false;
+    Liveness remade_liveness = find_liveness(&remade);
+    Allocation remade_allocation = {0};
+    if (!allocate_registers(&remade, &remade_liveness, limit, &remade_allocation) ||
+        occupancy(program, remade_allocation.used.regs[BANK_VECTOR]) <= waves)
+        return false;
+    *program = remade;
+    *liveness = remade_liveness;
+    *allocation = remade_allocation;
+    return true;
 }
 
 static Allocation fit_registers(MProgram *program, const BackendOptions *options)
@@ -82,10 +100,17 @@ static Allocation fit_registers(MProgram *program, const BackendOptions *options
         return allocation;
 
     /* Pressure counts both sides of a copy, so only an allocation tells what a heavy program really needs. */
-    if (!allocate_registers(program, &liveness, limit, &allocation))
-        return allocate_with_spills(program, limit);
+    bool fits = allocate_registers(program, &liveness, limit, &allocation);
+    bool remade = remake_and_allocate(program, &liveness, limit, fits, &allocation);
+    if (!fits && !remade) {
+        allocation = allocate_with_spills(program, limit);
+        remove_dead_code(program);
+        liveness = find_liveness(program);
+    }
+    if (!fits || remade)
+        pressure = measure_pressure(program, &liveness);
     int32_t needed = free_vgprs(program, allocation.used.regs[BANK_VECTOR], limit);
-    if (!light || needed > vgprs)
+    if (!light || !fits || remade || needed > vgprs)
         schedule_and_allocate(program, &liveness, &pressure, limit, needed, &allocation);
     return allocation;
 }

@@ -58,6 +58,8 @@ void remove_dead_code(MProgram *program)
 {
     Sweep sweep = {program, ARENA_ZEROED(program->arena, uint32_t, program->vregs.count), false, false};
     MInst *insts = program->insts.items;
+    for (uint32_t reg = FIRST_VIRTUAL; reg < program->vregs.count; reg++)
+        program->vregs.items[reg].flags &= ~(VREG_DEFINED | VREG_REDEFINED);
     for (uint32_t i = 0; i < program->insts.count; i++)
         count_reads(&sweep, &insts[i], 1);
 

@@ -10,6 +10,9 @@ MProgram select_instructions(const IrProgram *ir, const Target *target, LaunchUs
 /* Selection leaves behind what its patterns absorbed. Also sets VREG_REDEFINED. */
 void remove_dead_code(MProgram *program);
 
+/* Makes a version of the program in which cheap values are not kept for long. Fails if there are none. */
+bool remake_distant_values(const MProgram *program, MProgram *result);
+
 typedef struct LiveLink {
     uint32_t item, next; /* link 0 ends a list */
 } LiveLink;

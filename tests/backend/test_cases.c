@@ -10,6 +10,7 @@
 #include "backend/backend.h"
 #include "backend/passes.h"
 #include "ir/replay.h"
+#include "ir/text.h"
 #include "ir/text_cases.h"
 
 static uint32_t number_after(const char *text, const char *key)
@@ -71,9 +72,42 @@ static void the_checker_finds_wrong_allocations(void **state)
     assert_int_equal(run_printed_cases(TEST_DIR "/checker.cases", check_with_one_register_for_all), 0);
 }
 
+/* Eight values, each one instruction away from the lane's id, are read before and after a long chain of work. */
+static ws_statistics statistics_of_distant_reads(const char *second_operand, uint32_t max_vgprs)
+{
+    enum { VALUES = 8, CHAIN = 100 };
+    Arena arena;
+    arena_init(&arena, NULL);
+    if (setjmp(arena.on_failure))
+        fail_msg("%s", arena.message);
+    Text text = {.arena = &arena};
+    text_printf(&text, "%%x = input.local_id_x\n%%n = input.group_id_x\n%%t0 = load_shared _, _\n");
+    for (int i = 0; i < VALUES; i++)
+        text_printf(&text, "%%v%d = bfi %%x, %s, %d\nstore_shared _, %%v%d, %%v%d\n", i, second_operand, i, i, i);
+    for (int i = 0; i < CHAIN; i++)
+        text_printf(&text, "%%t%d = imul %%t%d, %%t%d\n", i + 1, i, i);
+    for (int i = 0; i < VALUES; i++)
+        text_printf(&text, "store_shared _, %%v%d, %%t%d\n", i, CHAIN);
+    ws_options options = {.flags = WS_VALIDATE, .max_vgprs = max_vgprs, .skip = "sink"};
+    ws_statistics statistics = pipeline_from_ir(ir_parse(&arena, text.chars, text.length), &options).statistics;
+    arena_destroy(&arena);
+    return statistics;
+}
+
+static void cheap_values_are_remade_only_to_save_registers(void **state)
+{
+    (void)state;
+    ws_statistics roomy = statistics_of_distant_reads("1", 0), tight = statistics_of_distant_reads("1", 5);
+    assert_true(roomy.vgprs > 8);
+    assert_int_equal(tight.spilled_vgprs, 0);
+    assert_int_equal(tight.valu, roomy.valu + 8);
+    assert_true(statistics_of_distant_reads("%n", 5).spilled_vgprs > 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(cases_give_their_assembly),
-                                       cmocka_unit_test(the_checker_finds_wrong_allocations)};
+                                       cmocka_unit_test(the_checker_finds_wrong_allocations),
+                                       cmocka_unit_test(cheap_values_are_remade_only_to_save_registers)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,8 +2,7 @@
 #include "backend/select/select.h"
 
 static const struct {
-    Opcode scalar, vector, scalar64, vector64;
-    bool reversed; /* the vector form takes the second operand first */
+    Opcode scalar, vector;
 } plain_forms[IR_OP_COUNT] = {
     [IR_IADD] = {S_ADD_U32, V_ADD_NC_U32},
     [IR_ISUB] = {S_SUB_U32, V_SUB_NC_U32},
@@ -18,9 +17,9 @@ static const struct {
     [IR_OR] = {S_OR_B32, V_OR_B32},
     [IR_XOR] = {S_XOR_B32, V_XOR_B32},
     [IR_NOT] = {S_NOT_B32, V_NOT_B32},
-    [IR_SHL] = {S_LSHL_B32, V_LSHLREV_B32, S_LSHL_B64, V_LSHLREV_B64, true},
-    [IR_SHR] = {S_LSHR_B32, V_LSHRREV_B32, S_LSHR_B64, V_LSHRREV_B64, true},
-    [IR_SAR] = {S_ASHR_I32, V_ASHRREV_I32, S_ASHR_I64, V_ASHRREV_I64, true},
+    [IR_SHL] = {S_LSHL_B32, V_LSHLREV_B32},
+    [IR_SHR] = {S_LSHR_B32, V_LSHRREV_B32},
+    [IR_SAR] = {S_ASHR_I32, V_ASHRREV_I32},
     [IR_UBFE] = {S_BFE_U32, V_BFE_U32},
     [IR_IBFE] = {S_BFE_I32, V_BFE_I32},
     [IR_BFI] = {OPCODE_NONE, V_BFI_B32},
@@ -142,7 +141,7 @@ static void select_vector(Selector *s, const IrNode *node, Operand dst)
     Source sources[3] = {{0}};
     for (unsigned i = 0; i < ir_op_info[node->op].operands; i++)
         sources[i] = lane_source(s, node->arg[i]);
-    if (plain_forms[node->op].reversed)
+    if (node->op >= IR_SHL && node->op <= IR_SAR) /* these take the amount first */
         SWAP(sources[0], sources[1]);
 
     /* Times one more than a power of two is a shift and an add, at full rate. */
@@ -267,11 +266,14 @@ static void select_wide(Selector *s, const IrNode *node, Operand dst)
         emit_add64(s, dst, a, b, node->op == IR_ISUB);
         return;
     }
+    static const Opcode shifts[][BANK_COUNT] = {[IR_SHL] = {S_LSHL_B64, V_LSHLREV_B64},
+                                                [IR_SHR] = {S_LSHR_B64, V_LSHRREV_B64},
+                                                [IR_SAR] = {S_ASHR_I64, V_ASHRREV_I64}};
     Source value = source_of(s, node->arg[0]), amount = source_of(s, node->arg[1]);
     if (mir_is_vector(s->out, dst))
-        emit_valu2(s, plain_forms[node->op].vector64, dst, amount, value);
+        emit_valu2(s, shifts[node->op][BANK_VECTOR], dst, amount, value);
     else
-        emit_salu(s, plain_forms[node->op].scalar64, dst, value, amount);
+        emit_salu(s, shifts[node->op][BANK_SCALAR], dst, value, amount);
 }
 
 void select_integer(Selector *s, const IrNode *node)
