@@ -5,7 +5,7 @@ PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 SHARED ?= ../shared
 
-BUILD_PACKAGES = gcc libc6-dev cmake ninja-build pkgconf spirv-headers libjansson-dev libvulkan-dev libdrm-dev
+BUILD_PACKAGES = gcc libc6-dev cmake ninja-build pkgconf spirv-headers libjansson-dev libpng-dev libvulkan-dev libdrm-dev
 TEST_PACKAGES = $(BUILD_PACKAGES) libcmocka-dev python3 git file dpkg-dev glslang-tools spirv-tools llvm-22 clang-22 \
                 lld-22 mesa-vulkan-drivers vulkan-tools vulkan-validationlayers libhsa-runtime-dev
 CONFIGURE = cmake -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release $(CMAKE_OPTIONS)

@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "cli/images.h"
+
 enum { LARGEST_INDEX = 1 << 20, LARGEST_ZEROS = 256 << 20 };
 
 /* ---- Options ---- */
@@ -62,6 +64,23 @@ void add_zeros_option(Arena *arena, Memory *memory, const char *text)
     add_buffer(arena, memory, slot, true, size);
 }
 
+void add_image_option(Arena *arena, Memory *memory, const char *text)
+{
+    Slot slot;
+    ws_image image = {0};
+    const char *path = parse_image(arena, parse_slot(arena, "--image", text, false, &slot), &image);
+    add_buffer(arena, memory, slot, false, path);
+    VECTOR_LAST(memory->buffers).is_image = true;
+    VECTOR_LAST(memory->buffers).image = image;
+}
+
+void add_sampler_option(Arena *arena, Memory *memory, const char *text)
+{
+    SlotSampler given;
+    given.sampler = parse_sampler(arena, parse_slot(arena, "--sampler", text, false, &given.slot));
+    VECTOR_PUSH(arena, memory->samplers, given);
+}
+
 void add_arg_option(Arena *arena, Memory *memory, const char *text)
 {
     const char *kind = copy_string(arena, text, strcspn(text, "=")), *value = text + strlen(kind);
@@ -103,10 +122,34 @@ void add_show_option(Arena *arena, Memory *memory, const char *text)
 
 /* ---- Binding ---- */
 
+GpuRange map_bytes(Arena *arena, Gpu *gpu, Bytes bytes)
+{
+    memset(bytes.data + bytes.size, 0, -bytes.size % 4); /* the arena pads every block */
+    GpuRange range = gpu_map(gpu, bytes.data, bytes.size, SIM_WRITABLE);
+    if (!range.address)
+        fail(arena, "out of memory");
+    return range;
+}
+
+static void load_view(Arena *arena, Memory *memory, Buffer *buffer, Gpu *gpu)
+{
+    const ws_argument *argument = NULL;
+    for (size_t i = 0; i < COUNT_OF(memory->kernels) && !argument; i++) {
+        argument = kernel_argument_at(memory->kernels[i], buffer->slot.set, buffer->slot.binding);
+        memory->target = argument ? kernel_target(memory->kernels[i]) : memory->target;
+    }
+    if (!argument)
+        fail(arena, "no shader uses an image at %s", buffer->slot.name);
+    const char *name = format(arena, "the image at %s", buffer->slot.name);
+    buffer->bytes = load_image(arena, memory->target, name, buffer->path, argument, &buffer->image);
+    buffer->range = map_bytes(arena, gpu, buffer->bytes);
+}
+
 static void load_buffer(Arena *arena, const Buffer *first, Buffer *buffer, Gpu *gpu)
 {
     for (const Buffer *earlier = first; buffer->path && earlier < buffer; earlier++) {
-        if (earlier->path && (strcmp(earlier->path, buffer->path) == 0 || is_same_file(earlier->path, buffer->path))) {
+        if (earlier->path && !earlier->is_image &&
+            (strcmp(earlier->path, buffer->path) == 0 || is_same_file(earlier->path, buffer->path))) {
             buffer->bytes = earlier->bytes;
             buffer->range = earlier->range;
             return;
@@ -116,10 +159,7 @@ static void load_buffer(Arena *arena, const Buffer *first, Buffer *buffer, Gpu *
         buffer->bytes = read_file(arena, buffer->path);
     else
         buffer->bytes.data = arena_zeroed(arena, buffer->bytes.size);
-    memset(buffer->bytes.data + buffer->bytes.size, 0, -buffer->bytes.size % 4); /* the arena pads every block */
-    buffer->range = gpu_map(gpu, buffer->bytes.data, buffer->bytes.size, SIM_WRITABLE);
-    if (!buffer->range.address)
-        fail(arena, "out of memory");
+    buffer->range = map_bytes(arena, gpu, buffer->bytes);
 }
 
 /* The entry for the slot's set and binding, which is added if it is new. */
@@ -132,6 +172,31 @@ static Binding *binding_for(Binding *bindings, size_t *count, Slot slot)
     return &bindings[(*count)++];
 }
 
+static bool is_in(Slot slot, const Binding *binding)
+{
+    return !slot.is_position && slot.set == binding->set && slot.binding == binding->binding;
+}
+
+static void fill_binding(Arena *arena, const Memory *memory, Binding *binding)
+{
+    GpuRange *ranges = ARENA_ZEROED(arena, GpuRange, binding->count);
+    View *views = ARENA_ARRAY(arena, View, binding->count);
+    for (uint32_t i = 0; i < binding->count; i++)
+        views[i] = (View){.sampler = default_sampler};
+    for (uint32_t i = 0; i < memory->buffers.count; i++) {
+        const Buffer *buffer = &memory->buffers.items[i];
+        if (is_in(buffer->slot, binding)) {
+            ranges[buffer->slot.index] = buffer->range;
+            views[buffer->slot.index].image = buffer->image;
+        }
+    }
+    for (uint32_t i = 0; i < memory->samplers.count; i++)
+        if (is_in(memory->samplers.items[i].slot, binding))
+            views[memory->samplers.items[i].slot.index].sampler = memory->samplers.items[i].sampler;
+    binding->buffers = ranges;
+    binding->views = views;
+}
+
 void bind_memory(Arena *arena, Memory *memory, Gpu *gpu, Launch *launch)
 {
     for (uint32_t i = 0; i < memory->readouts.count; i++)
@@ -139,9 +204,12 @@ void bind_memory(Arena *arena, Memory *memory, Gpu *gpu, Launch *launch)
             fail(arena, "there is no buffer at %s to dump or show", memory->readouts.items[i].slot.name);
 
     Buffer *buffers = memory->buffers.items;
-    Binding *bindings = ARENA_ARRAY(arena, Binding, memory->buffers.count);
+    Binding *bindings = ARENA_ARRAY(arena, Binding, memory->buffers.count + memory->samplers.count);
     for (uint32_t i = 0; i < memory->buffers.count; i++) {
-        load_buffer(arena, buffers, &buffers[i], gpu);
+        if (buffers[i].is_image)
+            load_view(arena, memory, &buffers[i], gpu);
+        else
+            load_buffer(arena, buffers, &buffers[i], gpu);
         Slot slot = buffers[i].slot;
         if (slot.is_position) {
             memory->values.items[slot.index] = (KernelValue){&buffers[i].range.address, sizeof(uint64_t)};
@@ -150,14 +218,13 @@ void bind_memory(Arena *arena, Memory *memory, Gpu *gpu, Launch *launch)
             binding->count = MAX(binding->count, slot.index + 1);
         }
     }
-    for (Binding *binding = bindings; binding < bindings + launch->binding_count; binding++) {
-        GpuRange *ranges = ARENA_ZEROED(arena, GpuRange, binding->count);
-        for (const Buffer *buffer = buffers; buffer < buffers + memory->buffers.count; buffer++)
-            if (!buffer->slot.is_position && buffer->slot.set == binding->set &&
-                buffer->slot.binding == binding->binding)
-                ranges[buffer->slot.index] = buffer->range;
-        binding->buffers = ranges;
+    for (uint32_t i = 0; i < memory->samplers.count; i++) {
+        Slot slot = memory->samplers.items[i].slot;
+        Binding *binding = binding_for(bindings, &launch->binding_count, slot);
+        binding->count = MAX(binding->count, slot.index + 1);
     }
+    for (size_t i = 0; i < launch->binding_count; i++)
+        fill_binding(arena, memory, &bindings[i]);
     launch->bindings = bindings;
     launch->values = memory->values.items;
     launch->value_count = memory->values.count;
@@ -167,12 +234,16 @@ void read_memory_out(Arena *arena, const Memory *memory)
 {
     for (uint32_t i = 0; i < memory->readouts.count; i++) {
         const Readout *readout = &memory->readouts.items[i];
-        Bytes bytes = find_buffer(memory, readout->slot)->bytes;
-        if (readout->path) {
+        const Buffer *buffer = find_buffer(memory, readout->slot);
+        bool has_layout = buffer->image.width;
+        Bytes bytes = has_layout ? pack_image(arena, memory->target, &buffer->image, buffer->bytes) : buffer->bytes;
+        if (!readout->path) {
+            printf("%s %s\n", has_layout ? "image" : "buffer", readout->slot.name);
+            print_numbers(readout->type, bytes);
+        } else if (has_layout) {
+            write_image(arena, readout->path, &buffer->image, bytes);
+        } else {
             write_file(arena, readout->path, bytes.data, bytes.size);
-            continue;
         }
-        printf("buffer %s\n", readout->slot.name);
-        print_numbers(readout->type, bytes);
     }
 }

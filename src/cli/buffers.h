@@ -16,7 +16,14 @@ typedef struct Buffer {
     const char *path; /* NULL for zeros */
     Bytes bytes;
     GpuRange range;
+    bool is_image; /* or a texel buffer */
+    ws_image image;
 } Buffer;
+
+typedef struct SlotSampler {
+    Slot slot;
+    ws_sampler sampler;
+} SlotSampler;
 
 typedef struct Readout {
     Slot slot;
@@ -27,15 +34,23 @@ typedef struct Readout {
 typedef struct Memory {
     VECTOR(Buffer) buffers;
     VECTOR(KernelValue) values; /* a buffer's is filled in when it is mapped */
+    VECTOR(SlotSampler) samplers;
     VECTOR(Readout) readouts;
+    const LoadedKernel *kernels[2]; /* those that use it, which tell each image's type; either may be NULL */
+    const char *target;
 } Memory;
 
 /* Each takes the value of the option of that name. */
 void add_buffer_option(Arena *arena, Memory *memory, const char *text);
 void add_zeros_option(Arena *arena, Memory *memory, const char *text);
+void add_image_option(Arena *arena, Memory *memory, const char *text);
+void add_sampler_option(Arena *arena, Memory *memory, const char *text);
 void add_arg_option(Arena *arena, Memory *memory, const char *text);
 void add_dump_option(Arena *arena, Memory *memory, const char *text);
 void add_show_option(Arena *arena, Memory *memory, const char *text);
+
+/* The bytes are the arena's. */
+GpuRange map_bytes(Arena *arena, Gpu *gpu, Bytes bytes);
 
 /* Reads and maps the buffers, and fills in the launch's bindings and values. */
 void bind_memory(Arena *arena, Memory *memory, Gpu *gpu, Launch *launch);

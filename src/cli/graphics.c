@@ -17,6 +17,14 @@ static ws_format take_format(Arena *arena, const char **text, const char *option
     return found;
 }
 
+ws_format format_option(Arena *arena, const char *option, const char *text)
+{
+    ws_format found = take_format(arena, &text, option);
+    if (*text)
+        usage_error("%s: '%s' follows the format", option, text);
+    return found;
+}
+
 static bool take_field(const char **text, uint32_t *field)
 {
     uint64_t number;

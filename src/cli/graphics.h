@@ -16,6 +16,9 @@ typedef VECTOR(ws_vertex_attribute) Attributes;
     "                      as in the pipeline's state\n"                                                    \
     "  --primitive-id      have an unlinked vertex shader pass the primitive's id on\n"
 
+/* A format's name, as the value of an option. */
+ws_format format_option(Arena *arena, const char *option, const char *text);
+
 /* A later one for a location replaces an earlier one. */
 void add_attribute_option(Arena *arena, Attributes *attributes, const char *text);
 void set_color_option(Arena *arena, ws_graphics_options *options, const char *text);

@@ -1,9 +1,8 @@
 /* wavesmith run: executes a code object's bytes on the simulator, having compiled them first if need be. */
-#include <inttypes.h>
 #include <stdlib.h>
 
-#include "cli/buffers.h"
-#include "cli/results.h"
+#include "cli/images.h"
+#include "cli/simulation.h"
 #include "object/object.h"
 
 static const char help[] =
@@ -14,11 +13,12 @@ static const char help[] =
     "  --buffer SLOT=FILE  bind a file's bytes; SLOT is SET:BINDING, or SET:BINDING:INDEX in an array\n"
     "  --zeros SLOT=BYTES  bind a buffer of zeros\n"
     "  --push FILE         the push constants\n"
-    "  --dump SLOT=FILE    write a buffer to a file afterwards\n"
+    "  --dump SLOT=FILE    write a buffer or image to a file afterwards; an image may go to a .png\n"
     "  --show SLOT=TYPE    print a buffer afterwards; TYPE is u8 to u64, i8 to i64, x8 to x64, f16 to f64\n"
     "  --stats text|json   executed instructions and modelled cycles\n"
     "  --budget N          fault once a workgroup has executed N instructions (default 500000000)\n"
-    "  --rules all|llvm    the wait and hazard rules to check (default all; llvm for clang's kernels)\n\n"
+    "  --rules all|llvm    the wait and hazard rules to check (default all; llvm for clang's kernels)\n\n" IMAGES_HELP
+    "\n"
     "For clang's kernels, where a SLOT is an argument's position from 0, and --entry names the kernel:\n"
     "  --arg KIND=VALUE    the next argument: buffer=FILE, zeros=BYTES, bytes=FILE, or TYPE=NUMBER\n"
     "  --group-size X[,Y[,Z]]   lanes in a workgroup, unless the kernel requires a size\n"
@@ -29,43 +29,28 @@ static const char help[] =
     "  wavesmith run scale.hsaco --group-size 64 --arg buffer=x.bin --arg f32=2.5 --show 0=f32\n";
 
 enum {
-    OPTION_GROUPS = FIRST_COMMAND_OPTION,
+    OPTION_GROUPS = FIRST_OWN_OPTION,
     OPTION_GROUP_SIZE,
     OPTION_LDS,
-    OPTION_BUFFER,
-    OPTION_ZEROS,
     OPTION_ARG,
-    OPTION_PUSH,
-    OPTION_DUMP,
-    OPTION_SHOW,
-    OPTION_STATS,
-    OPTION_BUDGET,
     OPTION_RULES,
 };
 
 static const struct option options[] = {
     SETTINGS_OPTIONS,
+    SIMULATION_OPTIONS,
     {"groups", required_argument, NULL, OPTION_GROUPS},
     {"group-size", required_argument, NULL, OPTION_GROUP_SIZE},
     {"lds", required_argument, NULL, OPTION_LDS},
-    {"buffer", required_argument, NULL, OPTION_BUFFER},
-    {"zeros", required_argument, NULL, OPTION_ZEROS},
     {"arg", required_argument, NULL, OPTION_ARG},
-    {"push", required_argument, NULL, OPTION_PUSH},
-    {"dump", required_argument, NULL, OPTION_DUMP},
-    {"show", required_argument, NULL, OPTION_SHOW},
-    {"stats", required_argument, NULL, OPTION_STATS},
-    {"budget", required_argument, NULL, OPTION_BUDGET},
     {"rules", required_argument, NULL, OPTION_RULES},
     LAST_OPTIONS,
 };
 
 typedef struct Request {
     Job job;
-    Memory memory;
+    SimulationRequest simulation;
     Launch launch;
-    const char *push;
-    StatsFormat stats;
     bool rules_given;
     Bytes elf;
     sim_result result;
@@ -87,30 +72,24 @@ static void parse_extent(const char *option, const char *text, uint32_t extent[3
 
 static void parse_request(Arena *arena, int argc, char **argv, Request *request)
 {
-    *request = (Request){.job.specs = "", .launch.group_count = {1, 1, 1}, .stats = STATS_NONE};
+    *request = (Request){.job.specs = "", .launch.group_count = {1, 1, 1}, .simulation.stats = STATS_NONE};
     Launch *launch = &request->launch;
     for (int option; (option = next_option(argc, argv, SETTINGS_LETTERS, options)) != -1;) {
         switch (option) {
         case OPTION_GROUPS: parse_extent("--groups", optarg, launch->group_count); break;
         case OPTION_GROUP_SIZE: parse_extent("--group-size", optarg, launch->group_size); break;
         case OPTION_LDS: launch->dynamic_lds_bytes = number_option("--lds", optarg, 0, TARGET_LDS_BYTES); break;
-        case OPTION_BUFFER: add_buffer_option(arena, &request->memory, optarg); break;
-        case OPTION_ZEROS: add_zeros_option(arena, &request->memory, optarg); break;
-        case OPTION_ARG: add_arg_option(arena, &request->memory, optarg); break;
-        case OPTION_DUMP: add_dump_option(arena, &request->memory, optarg); break;
-        case OPTION_SHOW: add_show_option(arena, &request->memory, optarg); break;
-        case OPTION_PUSH: request->push = optarg; break;
-        case OPTION_STATS: request->stats = choice_option("--stats", optarg, "text|json"); break;
-        case OPTION_BUDGET: launch->options.budget = number_option("--budget", optarg, 1, UINT64_MAX); break;
+        case OPTION_ARG: add_arg_option(arena, &request->simulation.memory, optarg); break;
         case OPTION_RULES:
             launch->options.rules = choice_option("--rules", optarg, "all|llvm") ? SIM_RULES_LLVM : SIM_RULES_ALL;
             request->rules_given = true;
             break;
-        default: apply_setting(arena, &request->job.settings, option);
+        default:
+            if (!apply_simulation_option(arena, &request->simulation, launch, option))
+                apply_setting(arena, &request->job.settings, option);
         }
     }
     request->job.file = request->job.path = launch->options.name = only_operand(argc, argv, "FILE");
-    launch->options.model_cycles = request->stats != STATS_NONE;
 }
 
 /* Sets the request's ELF, and for a shader its job's results too. */
@@ -146,7 +125,8 @@ static void simulate(Arena *arena, void *context)
         fail(arena, "%s: %s", job->path, why);
     if (!request->rules_given && !kernel_is_ours(simulation->kernel))
         request->launch.options.rules = SIM_RULES_LLVM;
-    bind_memory(arena, &request->memory, simulation->gpu, &request->launch);
+    request->simulation.memory.kernels[0] = simulation->kernel;
+    prepare_launch(arena, &request->simulation, simulation->gpu, &request->launch);
     if (!kernel_launch(simulation->kernel, &request->launch, &request->result))
         fail(arena, "%s: %s", job->path, request->result.fault.message);
 }
@@ -158,46 +138,13 @@ static void end_simulation(void *context)
     gpu_destroy(simulation->gpu);
 }
 
-static void print_text_statistics(Arena *arena, const Request *request)
-{
-    const sim_result *result = &request->result;
-    if (request->job.entry)
-        print_results(arena, stdout, STATS_TEXT, &request->job, 1);
-    printf("On the simulator\n  %-26s%10" PRIu64 "\n", "waves", result->waves);
-    printf("  %-26s%10" PRIu64 "\n", "executed instructions", result->instructions);
-    for (sim_unit unit = 0; unit < SIM_UNIT_COUNT; unit++)
-        if (result->executed[unit])
-            printf("    %-24s%10" PRIu64 "\n", sim_unit_name(unit), result->executed[unit]);
-    printf("  %-26s%10" PRIu64 "\n", "modelled cycles", result->cycles);
-}
-
-static void print_json_statistics(Arena *arena, const Request *request)
-{
-    const sim_result *result = &request->result;
-    json_t *executed = json_pack("{sI}", "instructions", (json_int_t)result->instructions);
-    for (sim_unit unit = 0; unit < SIM_UNIT_COUNT; unit++)
-        json_object_set_new(executed, sim_unit_name(unit), json_integer((json_int_t)result->executed[unit]));
-    json_t *object = job_as_json(arena, &request->job);
-    json_object_set_new(object, "waves", json_integer((json_int_t)result->waves));
-    json_object_set_new(object, "executed", executed);
-    json_object_set_new(object, "modelled_cycles", json_integer((json_int_t)result->cycles));
-    print_json_line(stdout, object);
-}
-
 static int run(Arena *arena, ws_compiler *compiler, int argc, char **argv)
 {
     Request request;
     parse_request(arena, argc, argv, &request);
     get_code_object(arena, compiler, &request);
-    if (request.push) {
-        Bytes push = read_file(arena, request.push);
-        request.launch.push_constants = push.data;
-        request.launch.push_constant_size = push.size;
-    }
     attempt_then_tidy(arena, simulate, end_simulation, &(Simulation){&request, .gpu = gpu_create()});
-    read_memory_out(arena, &request.memory);
-    if (request.stats != STATS_NONE)
-        (request.stats == STATS_TEXT ? print_text_statistics : print_json_statistics)(arena, &request);
+    report_simulation(arena, &request.simulation, &request.job, &request.result);
     return EXIT_SUCCESS;
 }
 

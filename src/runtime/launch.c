@@ -5,18 +5,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "object/object.h"
+#include "runtime/loaded.h"
 #include "support/bits.h"
 
-enum { DESCRIPTOR_BYTES = 16, MAX_GROUPS_YZ = 65535 };
-
-struct LoadedKernel {
-    Gpu *gpu;
-    Arena arena;
-    CodeObject object;
-    const Kernel *kernel;
-    GpuRange image;
-};
+enum { TABLE_ALIGNMENT = 16, MAX_GROUPS_YZ = 65535 };
 
 /* ---- Loading ---- */
 
@@ -77,6 +69,11 @@ bool kernel_is_ours(const LoadedKernel *kernel)
     return kernel->kernel->arguments != NULL;
 }
 
+const char *kernel_target(const LoadedKernel *kernel)
+{
+    return kernel->object.target->name;
+}
+
 /* ---- Arguments ---- */
 
 typedef struct Filling {
@@ -85,10 +82,11 @@ typedef struct Filling {
     sim_kernel_launch *packet;
     sim_fault *fault;
     char *block;
-    size_t used; /* of the block */
+    uint64_t address; /* of the block */
+    size_t used;
 } Filling;
 
-__attribute__((format(printf, 2, 3))) static bool refuse(sim_fault *fault, const char *format, ...)
+bool launch_refuse(sim_fault *fault, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -106,39 +104,53 @@ static Binding find_binding(const Launch *launch, const ws_argument *argument)
     return (Binding){0};
 }
 
-/* How many descriptors the argument stands for. */
-static uint32_t descriptor_count(const Launch *launch, const ws_argument *argument)
+/* How many descriptors a table holds. */
+static uint32_t table_length(const Launch *launch, const ws_argument *argument)
 {
-    if (argument->kind == WS_ARGUMENT_BUFFER)
-        return 1;
     return argument->count ? argument->count : MAX(find_binding(launch, argument).count, 1);
 }
 
-static size_t block_size(const Kernel *kernel, const Launch *launch)
+static size_t table_size(const Launch *launch, const ws_argument *argument)
 {
-    size_t size = round_up(kernel->argument_bytes, DESCRIPTOR_BYTES);
+    DescriptorKind kind = descriptor_kind(argument->kind);
+    return kind.is_table ? (size_t)table_length(launch, argument) * kind.bytes : 0;
+}
+
+static bool map_block(const LoadedKernel *loaded, const Launch *launch, ArgumentBlock *block, sim_fault *fault)
+{
+    const Kernel *kernel = loaded->kernel;
+    size_t size = round_up(kernel->argument_bytes, TABLE_ALIGNMENT);
     for (uint32_t i = 0; i < kernel->argument_count; i++)
-        if (kernel->arguments[i].kind == WS_ARGUMENT_BUFFER_TABLE)
-            size += (size_t)descriptor_count(launch, &kernel->arguments[i]) * DESCRIPTOR_BYTES;
-    return size;
+        size += table_size(launch, &kernel->arguments[i]);
+    block->bytes = calloc(size + 1, 1);
+    block->range = block->bytes ? gpu_map(loaded->gpu, block->bytes, size, SIM_READ_ONLY) : (GpuRange){0};
+    return block->range.address || launch_refuse(fault, "out of memory");
+}
+
+void arguments_release(const LoadedKernel *kernel, ArgumentBlock *block)
+{
+    gpu_unmap(kernel->gpu, block->range);
+    free(block->bytes);
 }
 
 static bool write_descriptors(const Filling *filling, const ws_argument *argument, char *out, size_t room)
 {
     Binding binding = find_binding(filling->launch, argument);
-    uint32_t count = descriptor_count(filling->launch, argument);
-    for (uint32_t i = 0; i < count && (i + 1) * (size_t)DESCRIPTOR_BYTES <= room; i++) {
-        GpuRange buffer = i < binding.count ? binding.buffers[i] : (GpuRange){0};
-        if (!buffer.address && !filling->launch->partially_bound) {
+    DescriptorKind kind = descriptor_kind(argument->kind);
+    uint32_t count = kind.is_table ? table_length(filling->launch, argument) : 1;
+    for (uint32_t i = 0; i < count && (i + 1) * (size_t)kind.bytes <= room; i++) {
+        uint32_t words[LARGEST_DESCRIPTOR_WORDS];
+        const char *why = make_descriptor(kernel_target(filling->loaded), argument, &binding, i,
+                                          filling->launch->partially_bound, words);
+        if (why) {
             char index[16] = "";
-            if (argument->kind == WS_ARGUMENT_BUFFER_TABLE)
+            if (kind.is_table)
                 snprintf(index, sizeof index, ":%u", i);
-            return refuse(filling->fault, "the shader uses a buffer at %u:%u%s (set %u, binding %u), but it is missing",
-                          argument->set, argument->binding, index, argument->set, argument->binding);
+            return launch_refuse(filling->fault, "the shader uses %s at %u:%u%s (set %u, binding %u), but %s",
+                                 kind.name, argument->set, argument->binding, index, argument->set, argument->binding,
+                                 why);
         }
-        uint32_t words[4];
-        ws_buffer_descriptor(filling->loaded->object.target->name, buffer.address, MIN(buffer.size, UINT32_MAX), words);
-        memcpy(out + (size_t)i * sizeof words, words, sizeof words);
+        memcpy(out + (size_t)i * kind.bytes, words, kind.bytes);
     }
     return true;
 }
@@ -152,23 +164,28 @@ static void write_bytes(const Filling *filling, uint32_t offset, size_t room, co
 static bool fill_shader_argument(Filling *filling, const ws_argument *argument)
 {
     const Launch *launch = filling->launch;
-    switch (argument->kind) {
-    case WS_ARGUMENT_BUFFER:
-        return write_descriptors(filling, argument, filling->block + argument->offset, argument->size);
-    case WS_ARGUMENT_BUFFER_TABLE: {
-        uint64_t address = filling->packet->kernarg_address + filling->used;
-        size_t size = (size_t)descriptor_count(launch, argument) * DESCRIPTOR_BYTES;
+    DescriptorKind kind = descriptor_kind(argument->kind);
+    if (kind.is_table) {
+        uint64_t address = filling->address + filling->used;
+        size_t size = table_size(launch, argument);
         write_bytes(filling, argument->offset, argument->size, &address, sizeof address);
         filling->used += size;
         return write_descriptors(filling, argument, filling->block + filling->used - size, size);
     }
+    if (kind.name)
+        return write_descriptors(filling, argument, filling->block + argument->offset, argument->size);
+    switch (argument->kind) {
+    case WS_ARGUMENT_VERTEX_BUFFER:
+    case WS_ARGUMENT_DRAW:
+    case WS_ARGUMENT_ATTRIBUTE_RING: return true;
     case WS_ARGUMENT_PUSH_CONSTANTS:
         write_bytes(filling, argument->offset, argument->size, launch->push_constants, launch->push_constant_size);
         return true;
     case WS_ARGUMENT_GROUP_COUNT:
         write_bytes(filling, argument->offset, argument->size, launch->group_count, sizeof launch->group_count);
         return true;
-    default: return refuse(filling->fault, "the shader has an argument of the unknown kind %d", (int)argument->kind);
+    default:
+        return launch_refuse(filling->fault, "the shader has an argument of the unknown kind %d", (int)argument->kind);
     }
 }
 
@@ -177,14 +194,33 @@ static bool fill_shader_arguments(Filling *filling)
     const Kernel *kernel = filling->loaded->kernel;
     const Launch *launch = filling->launch;
     if (launch->value_count)
-        return refuse(filling->fault, "a shader takes buffers by set and binding, not arguments by position");
+        return launch_refuse(filling->fault, "a shader takes buffers by set and binding, not arguments by position");
     for (unsigned axis = 1; axis < 3; axis++)
         if ((uint64_t)launch->group_start[axis] + launch->group_count[axis] > MAX_GROUPS_YZ)
-            return refuse(filling->fault, "a shader has at most %d workgroups in y and in z", MAX_GROUPS_YZ);
+            return launch_refuse(filling->fault, "a shader has at most %d workgroups in y and in z", MAX_GROUPS_YZ);
     for (uint32_t i = 0; i < kernel->argument_count; i++)
         if (!fill_shader_argument(filling, &kernel->arguments[i]))
             return false;
     return true;
+}
+
+static Filling start_filling(const LoadedKernel *kernel, const Launch *launch, const ArgumentBlock *block,
+                             sim_fault *fault)
+{
+    return (Filling){kernel,
+                     launch,
+                     .fault = fault,
+                     .block = block->bytes,
+                     .address = block->range.address,
+                     .used = round_up(kernel->kernel->argument_bytes, TABLE_ALIGNMENT)};
+}
+
+bool arguments_map(const LoadedKernel *kernel, const Launch *launch, ArgumentBlock *block, sim_fault *fault)
+{
+    if (!map_block(kernel, launch, block, fault))
+        return false;
+    Filling filling = start_filling(kernel, launch, block, fault);
+    return fill_shader_arguments(&filling);
 }
 
 /* The others are zero: global offsets, partial workgroups, and services such as printf that are not provided. */
@@ -215,8 +251,8 @@ static bool fill_kernel_fields(const Filling *filling)
     const Kernel *kernel = filling->loaded->kernel;
     const Launch *launch = filling->launch;
     if (launch->binding_count || launch->push_constant_size)
-        return refuse(filling->fault, "kernel %s takes arguments by position, not bindings or push constants",
-                      kernel->name);
+        return launch_refuse(filling->fault, "kernel %s takes arguments by position, not bindings or push constants",
+                             kernel->name);
     size_t position = 0;
     for (uint32_t i = 0; i < kernel->field_count; i++) {
         const KernelField *field = &kernel->fields[i];
@@ -226,14 +262,14 @@ static bool fill_kernel_fields(const Filling *filling)
         } else if (position++ < launch->value_count) {
             KernelValue value = launch->values[position - 1];
             if (value.size != field->size)
-                return refuse(filling->fault, "argument %zu of kernel %s (%s) has %u bytes, not %zu", position - 1,
-                              kernel->name, field->value_kind, field->size, value.size);
+                return launch_refuse(filling->fault, "argument %zu of kernel %s (%s) has %u bytes, not %zu",
+                                     position - 1, kernel->name, field->value_kind, field->size, value.size);
             write_bytes(filling, field->offset, field->size, value.bytes, value.size);
         }
     }
     if (position != launch->value_count)
-        return refuse(filling->fault, "kernel %s takes %zu arguments, not %zu", kernel->name, position,
-                      launch->value_count);
+        return launch_refuse(filling->fault, "kernel %s takes %zu arguments, not %zu", kernel->name, position,
+                             launch->value_count);
     return true;
 }
 
@@ -244,10 +280,10 @@ static bool choose_group_size(const Kernel *kernel, const Launch *launch, uint32
     const uint32_t *required = kernel->workgroup_size, *given = launch->group_size;
     bool is_given = given[0] || given[1] || given[2];
     if (!is_given && !required[0])
-        return refuse(fault, "kernel %s needs to be given a workgroup size", kernel->name);
+        return launch_refuse(fault, "kernel %s needs to be given a workgroup size", kernel->name);
     if (is_given && required[0] && memcmp(given, required, sizeof launch->group_size) != 0)
-        return refuse(fault, "kernel %s requires the workgroup size %u,%u,%u", kernel->name, required[0], required[1],
-                      required[2]);
+        return launch_refuse(fault, "kernel %s requires the workgroup size %u,%u,%u", kernel->name, required[0],
+                             required[1], required[2]);
     memcpy(size, is_given ? given : required, sizeof launch->group_size);
     return true;
 }
@@ -255,6 +291,9 @@ static bool choose_group_size(const Kernel *kernel, const Launch *launch, uint32
 bool kernel_launch(const LoadedKernel *kernel, const Launch *launch, sim_result *result)
 {
     *result = (sim_result){0};
+    if (kernel->kernel->stage != WS_STAGE_COMPUTE)
+        return launch_refuse(&result->fault,
+                             "a vertex or fragment shader is drawn, not dispatched: see `wavesmith draw`");
     sim_kernel_launch packet = {
         .options = launch->options,
         .descriptor_address = kernel->image.address + kernel->kernel->descriptor_address,
@@ -266,20 +305,13 @@ bool kernel_launch(const LoadedKernel *kernel, const Launch *launch, sim_result 
     if (!choose_group_size(kernel->kernel, launch, packet.group_size, &result->fault))
         return false;
 
-    size_t size = block_size(kernel->kernel, launch);
-    Filling filling = {kernel,
-                       launch,
-                       &packet,
-                       &result->fault,
-                       calloc(size + 1, 1),
-                       round_up(kernel->kernel->argument_bytes, DESCRIPTOR_BYTES)};
-    GpuRange block = filling.block ? gpu_map(kernel->gpu, filling.block, size, SIM_READ_ONLY) : (GpuRange){0};
-    packet.kernarg_address = block.address;
-    bool ready = !block.address           ? refuse(&result->fault, "out of memory")
-                 : kernel_is_ours(kernel) ? fill_shader_arguments(&filling)
-                                          : fill_kernel_fields(&filling);
+    ArgumentBlock block;
+    bool ready = map_block(kernel, launch, &block, &result->fault);
+    Filling filling = start_filling(kernel, launch, &block, &result->fault);
+    filling.packet = &packet;
+    packet.kernarg_address = block.range.address;
+    ready = ready && (kernel_is_ours(kernel) ? fill_shader_arguments(&filling) : fill_kernel_fields(&filling));
     bool succeeded = ready && sim_run_kernel(gpu_device(kernel->gpu), &packet, result);
-    gpu_unmap(kernel->gpu, block);
-    free(filling.block);
+    arguments_release(kernel, &block);
     return succeeded;
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "sim/sim.h"
+#include "wavesmith.h"
 
 /* A simulator device, and the addresses that have been handed out in it. */
 typedef struct Gpu Gpu;
@@ -33,11 +34,26 @@ void kernel_unload(LoadedKernel *kernel); /* takes NULL too */
 /* Whether wavesmith made it, so that it takes bindings and not values. */
 bool kernel_is_ours(const LoadedKernel *kernel);
 
-/* What a shader finds at one set and binding: a buffer, or an array of them. An all-zero range is a missing one. */
+const char *kernel_target(const LoadedKernel *kernel);
+
+/* The descriptor or table at a set and binding, or NULL. `kernel` may be NULL. */
+const ws_argument *kernel_argument_at(const LoadedKernel *kernel, uint32_t set, uint32_t binding);
+
+/* How a range is seen as a linear image, or through the image's format as a texel buffer. */
+typedef struct View {
+    ws_image image; /* but for its address. With no format, the range is a plain buffer */
+    ws_sampler sampler;
+} View;
+
+/* For a sampler that nothing is bound to. */
+extern const ws_sampler default_sampler;
+
+/* What a shader finds at one set and binding: one resource, or an array of them. An all-zero range is a missing one. */
 typedef struct Binding {
     uint32_t set, binding;
     uint32_t count;
     const GpuRange *buffers;
+    const View *views; /* one for each range, or NULL */
 } Binding;
 
 /* One explicit argument of a kernel that was not made from SPIR-V. A pointer is its 8-byte GPU address. */

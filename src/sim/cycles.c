@@ -23,7 +23,8 @@ static const Cost costs[CLASS_COUNT] = {
     [CLASS_VALU_QUARTER] = {PORT_VALU, 4, 8},   [CLASS_DOUBLE] = {PORT_VALU, 16, 22},
     [CLASS_DOUBLE_TRANS] = {PORT_VALU, 16, 22}, [CLASS_TRANS] = {PORT_TRANS, 4, 10},
     [CLASS_MATRIX] = {PORT_VALU, 32, 36},       [CLASS_LDS] = {PORT_LDS, 2, 20},
-    [CLASS_VMEM] = {PORT_VMEM, 2, 320},
+    [CLASS_VMEM] = {PORT_VMEM, 2, 320},         [CLASS_SAMPLE] = {PORT_VMEM, 2, 320},
+    [CLASS_PARAM] = {PORT_LDS, 2, 20},          [CLASS_EXPORT] = {PORT_VMEM, 2, 16},
 };
 
 enum { INDEXED_SCALAR_LOAD_LATENCY = 200, ROUNDS = 2, HISTORY = NO_WAIT + 1 };
@@ -147,7 +148,7 @@ static void issue(Simd *simd, Slot *slot, uint64_t time)
     const Step *step = slot->step;
     Opcode op = step->inst.op;
     uint64_t done = time + slot->cost.latency;
-    unsigned counters = sim_counters_of(&step->inst);
+    unsigned counters = sim_counters_of(&simd->run->machine, &step->inst);
     if (slot->cost.port != PORT_NONE)
         simd->port_free[slot->cost.port] = time + slot->cost.issue;
     if (slot->cost.port == PORT_TRANS)

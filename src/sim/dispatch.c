@@ -13,7 +13,7 @@ enum {
     SGPRS_TO_INITIALISE = 16,
 };
 
-static Chip chip_of(const Target *target)
+Chip sim_chip_of(const Target *target)
 {
     if (target->generation == GFX11)
         return target_has(target, FEATURE_SCALAR_FLOAT) ? RDNA35 : RDNA3;
@@ -56,7 +56,7 @@ static bool check_resources(const Run *run)
     if (!run->result->waves_per_simd)
         return sim_refuse(run->result, "launch", "a workgroup of %u waves with %u VGPRs does not fit on %s",
                           run->max_waves, run->machine.vgprs, target);
-    if (sim_rule_applies(&run->machine, RULE_H13) && dispatch->wave_size == 32 &&
+    if (!run->stage && sim_rule_applies(&run->machine, RULE_H13) && dispatch->wave_size == 32 &&
         (!strcmp(target, "gfx1100") || !strcmp(target, "gfx1102")) && user_sgprs + system_sgprs < SGPRS_TO_INITIALISE)
         return sim_refuse(run->result, sim_rule_infos[RULE_H13].name, "%s", sim_rule_infos[RULE_H13].text);
     return true;
@@ -75,7 +75,12 @@ static bool describe_run(Run *run)
         return false;
 
     unsigned vgprs = MIN((field_of(dispatch->rsrc1, RSRC1_VGPR_BLOCKS) + 1) * (256 / wave_size), TARGET_VGPRS);
-    run->machine = (Machine){isa_for(target, wave_size), chip_of(target), dispatch->options.rules, vgprs, 0};
+    run->machine = (Machine){isa_for(target, wave_size),
+                             sim_chip_of(target),
+                             dispatch->options.rules,
+                             vgprs,
+                             0,
+                             run->stage ? run->stage->kind : STAGE_COMPUTE};
     if (run->machine.chip == RDNA2 && wave_size == 64)
         run->machine.shared_vgprs = MIN(8 * field_of(dispatch->rsrc3, RSRC3_SHARED_VGPR_BLOCKS), TARGET_VGPRS - vgprs);
     uint32_t lanes = dispatch->group_size[0] * dispatch->group_size[1] * dispatch->group_size[2];
@@ -187,10 +192,10 @@ static bool execute(Run *run, bool model_cycles)
     return succeeded;
 }
 
-bool sim_run(sim_device *device, const sim_dispatch *dispatch, sim_result *result)
+bool sim_run_stage(sim_device *device, const sim_dispatch *dispatch, const Stage *stage, sim_result *result)
 {
     *result = (sim_result){0};
-    Run run = {.device = device, .dispatch = dispatch, .result = result, .failed_group = UINT64_MAX};
+    Run run = {.device = device, .dispatch = dispatch, .stage = stage, .result = result, .failed_group = UINT64_MAX};
     if (!describe_run(&run))
         return false;
     const char *log = getenv("WAVESMITH_SIM_LOG");
@@ -210,4 +215,9 @@ bool sim_run(sim_device *device, const sim_dispatch *dispatch, sim_result *resul
     if (logging && !sim_append_log(log, &run, succeeded) && succeeded)
         return sim_refuse(result, "log", "cannot append to '%s', which WAVESMITH_SIM_LOG names", log);
     return succeeded;
+}
+
+bool sim_run(sim_device *device, const sim_dispatch *dispatch, sim_result *result)
+{
+    return sim_run_stage(device, dispatch, NULL, result);
 }

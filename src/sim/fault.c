@@ -30,11 +30,12 @@ static sim_fault describe(const Wave *wave, const Step *step, const char *rule, 
         arena_destroy(&arena);
     }
     bool named = fault.instruction[0];
+    static const char *const kinds[] = {[STAGE_COMPUTE] = "", [STAGE_VERTEX] = "vertex ", [STAGE_PIXEL] = "pixel "};
     snprintf(fault.rule, sizeof fault.rule, "%s", rule);
     snprintf(fault.message, sizeof fault.message,
-             "%s [%s]: %s%s%sat offset 0x%" PRIx64 ", in wave %u of workgroup (%u, %u, %u)", cause, fault.rule,
-             named ? "`" : "", fault.instruction, named ? "` " : "", fault.offset, fault.wave, fault.group[0],
-             fault.group[1], fault.group[2]);
+             "%s [%s]: %s%s%sat offset 0x%" PRIx64 ", in %swave %u of workgroup (%u, %u, %u)", cause, fault.rule,
+             named ? "`" : "", fault.instruction, named ? "` " : "", fault.offset, kinds[group->run->machine.stage],
+             fault.wave, fault.group[0], fault.group[1], fault.group[2]);
     return fault;
 }
 

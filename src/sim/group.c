@@ -89,7 +89,7 @@ static void run_turn(Wave *wave)
 
 void sim_run_group(Group *group)
 {
-    group->totals.waves += group->wave_count;
+    group->totals.waves += group->live_waves;
     /* An earlier workgroup's fault ends this one, which might be waiting for it. */
     while (group->live_waves && group->index < group->run->failed_group) {
         for (uint32_t turn = 0; turn < group->wave_count; turn++) {

@@ -123,15 +123,13 @@ static uint32_t initial_mode(const Run *run)
     return mode | field_of(rsrc1, RSRC1_DX10_CLAMP) * MODE_DX10_CLAMP | field_of(rsrc1, RSRC1_IEEE_MODE) * MODE_IEEE;
 }
 
-static void launch_wave(Wave *wave, uint32_t lanes)
+static void launch_wave(Wave *wave)
 {
     Run *run = wave->group->run;
     fill_with_garbage(run, wave->vgprs, vgpr_bytes(run) + wave_scratch_bytes(run));
     fill_with_garbage(run, wave->scalars, REG_ZERO * sizeof(uint32_t));
     wave->scalars[REG_NULL] = 0;
     wave->scalars[REG_SCC] = 1;
-    wave_write(wave, sim_scalar_target(REG_EXEC, 2), low_bits(lanes));
-    set_system_sgprs(wave);
     sim_set_mode(wave, initial_mode(run));
     wave->pc = run->dispatch->code_address;
     wave->path = &run->program->entry;
@@ -139,6 +137,7 @@ static void launch_wave(Wave *wave, uint32_t lanes)
     wave->signalled = false;
     wave->scratch_base_bits = run->machine.chip == RDNA2 ? 0 : 3;
     wave->now = wave->at_signal = wave->at_barrier = (WriteProgress){0};
+    wave->graphics = (WaveGraphics){0};
 }
 
 /* The cycle model's traces of a workgroup, if it is one of the evenly spread sample. */
@@ -175,8 +174,14 @@ void sim_launch_group(Group *group, uint64_t index)
     for (uint32_t i = 0; i < group->wave_count; i++) {
         Wave *wave = &group->waves[i];
         uint32_t wave_lanes = MIN(lanes - i * wave_size, wave_size);
-        launch_wave(wave, wave_lanes);
-        set_local_ids(wave, size, local_id, wave_lanes);
+        launch_wave(wave);
         wave->trace = traces ? &traces[i] : NULL;
+        if (run->stage) {
+            run->stage->launch(wave);
+            continue;
+        }
+        wave_write(wave, sim_scalar_target(REG_EXEC, 2), low_bits(wave_lanes));
+        set_system_sgprs(wave);
+        set_local_ids(wave, size, local_id, wave_lanes);
     }
 }

@@ -32,7 +32,7 @@ void sim_free_programs(Program *first)
 static bool same_machine(const Machine *a, const Machine *b)
 {
     return a->isa.target == b->isa.target && a->isa.wave_size == b->isa.wave_size && a->rules == b->rules &&
-           a->vgprs == b->vgprs && a->shared_vgprs == b->shared_vgprs;
+           a->vgprs == b->vgprs && a->shared_vgprs == b->shared_vgprs && a->stage == b->stage;
 }
 
 static bool code_is_unchanged(const sim_device *device, const Program *program)

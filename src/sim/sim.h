@@ -67,7 +67,7 @@ typedef enum sim_unit {
     SIM_UNIT_VALU, /* a dual-issue pair counts once */
     SIM_UNIT_WMMA,
     SIM_UNIT_SALU,
-    SIM_UNIT_VMEM,
+    SIM_UNIT_VMEM, /* images and exports too */
     SIM_UNIT_SMEM,
     SIM_UNIT_LDS,
     SIM_UNIT_BRANCH,

@@ -55,6 +55,9 @@ void sim_add_footprint(const Isa *isa, const Inst *inst, Footprint *footprint)
     RegRange *reads = footprint->reads, *writes = footprint->writes;
     for (unsigned slot = 0; slot < COUNT_OF(inst->src); slot++)
         add_range(reads, &footprint->read_count, inst->src[slot], isa_src_dwords(isa, inst, slot));
+    if (op_infos[inst->op].format == FORMAT_MIMG)
+        for (unsigned i = 0; i < isa_image_address_dwords(inst->op, inst->mods); i++)
+            add_range(reads, &footprint->read_count, REG_V0 + inst->address[i], 1);
     for (unsigned slot = 0; slot < COUNT_OF(inst->dst); slot++)
         add_range(writes, &footprint->write_count, inst->dst[slot], isa_dst_dwords(isa, inst, slot));
     add_range(reads, &footprint->read_count, REG_SCC, flags & OP_READS_SCC);
@@ -65,18 +68,30 @@ void sim_add_footprint(const Isa *isa, const Inst *inst, Footprint *footprint)
     add_range(writes, &footprint->write_count, REG_EXEC, flags & OP_WRITES_EXEC ? mask : 0);
 }
 
+static unsigned export_wait(const Machine *machine, const Inst *inst)
+{
+    enum { NO_EXPORT_WAIT = 7 };
+    unsigned count = inst->op == S_WAIT_IDLE ? 0 : NO_EXPORT_WAIT;
+    if (op_infos[inst->op].format == FORMAT_VINTERP)
+        count = inst->mods.wait;
+    else if (inst->op == S_WAITCNT || inst->op == S_WAITCNT_EXPCNT || inst->op == S_WAIT_EXPCNT)
+        count = inst->imm >> (inst->op == S_WAITCNT && machine->chip == RDNA2 ? 4 : 0) & NO_EXPORT_WAIT;
+    return count == NO_EXPORT_WAIT ? NO_WAIT : count;
+}
+
 Waits sim_waits_of(const Machine *machine, const Inst *inst)
 {
-    unsigned load = NO_WAIT, lds = NO_WAIT, store = NO_WAIT, scalar = NO_WAIT;
+    unsigned load = NO_WAIT, sample = NO_WAIT, lds = NO_WAIT, store = NO_WAIT, scalar = NO_WAIT;
     unsigned low = inst->imm & NO_WAIT, high = inst->imm >> 8 & NO_WAIT;
     switch (inst->op) {
     case S_WAITCNT:
         load = machine->chip == RDNA2 ? (inst->imm & 15) | (inst->imm >> 10 & 48) : inst->imm >> 10 & NO_WAIT;
         lds = scalar = machine->chip == RDNA2 ? high : inst->imm >> 4 & NO_WAIT;
         break;
-    case S_WAIT_IDLE: load = lds = store = scalar = 0; break;
+    case S_WAIT_IDLE: load = sample = lds = store = scalar = 0; break;
     case S_WAITCNT_VMCNT:
     case S_WAIT_LOADCNT: load = low; break;
+    case S_WAIT_SAMPLECNT: sample = low; break;
     case S_WAITCNT_VSCNT:
     case S_WAIT_STORECNT: store = low; break;
     case S_WAITCNT_LGKMCNT: lds = scalar = low; break;
@@ -86,10 +101,15 @@ Waits sim_waits_of(const Machine *machine, const Inst *inst)
     case S_WAIT_STORECNT_DSCNT: store = high, lds = low; break;
     default: break;
     }
-    return (Waits){{[COUNTER_LOAD] = load, [COUNTER_LDS] = lds, [COUNTER_STORE] = store, [COUNTER_SCALAR] = scalar}};
+    return (Waits){{[COUNTER_LOAD] = load,
+                    [COUNTER_SAMPLE] = sample,
+                    [COUNTER_EXPORT] = export_wait(machine, inst),
+                    [COUNTER_LDS] = lds,
+                    [COUNTER_STORE] = store,
+                    [COUNTER_SCALAR] = scalar}};
 }
 
-unsigned sim_counters_of(const Inst *inst)
+unsigned sim_counters_of(const Machine *machine, const Inst *inst)
 {
     const OpInfo *info = &op_infos[inst->op];
     bool returns = info->dst[0] != OPERAND_NONE && inst->dst[0] != REG_NULL;
@@ -97,6 +117,8 @@ unsigned sim_counters_of(const Inst *inst)
     case CLASS_SMEM: return 1 << COUNTER_SCALAR;
     case CLASS_MESSAGE: return returns << COUNTER_SCALAR;
     case CLASS_LDS: return (inst->op != DS_NOP) << COUNTER_LDS;
+    case CLASS_PARAM: return 1 << COUNTER_EXPORT;
+    case CLASS_SAMPLE: return 1 << (machine->chip == RDNA4 ? COUNTER_SAMPLE : COUNTER_LOAD);
     case CLASS_VMEM:
         if (inst->op == BUFFER_GL0_INV || inst->op == BUFFER_GL1_INV)
             return 0;
@@ -115,8 +137,11 @@ sim_unit sim_unit_of(const Inst *inst)
     case CLASS_SALU_FLOAT: return SIM_UNIT_SALU;
     case CLASS_SMEM: return SIM_UNIT_SMEM;
     case CLASS_MATRIX: return SIM_UNIT_WMMA;
-    case CLASS_LDS: return SIM_UNIT_LDS;
-    case CLASS_VMEM: return SIM_UNIT_VMEM;
+    case CLASS_LDS:
+    case CLASS_PARAM: return SIM_UNIT_LDS;
+    case CLASS_VMEM:
+    case CLASS_SAMPLE:
+    case CLASS_EXPORT: return SIM_UNIT_VMEM;
     default: return class_is_valu(info->op_class) ? SIM_UNIT_VALU : SIM_UNIT_WAIT;
     }
 }

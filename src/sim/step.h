@@ -11,6 +11,10 @@ typedef struct Wave Wave;
 /* The generations, as bits, by the simulator's own account: its rules do not read the compiler's lists of errata. */
 typedef enum Chip { RDNA2 = 1, RDNA3 = 2, RDNA35 = 4, RDNA4 = 8 } Chip;
 
+Chip sim_chip_of(const Target *target);
+
+typedef enum StageKind { STAGE_COMPUTE, STAGE_VERTEX, STAGE_PIXEL } StageKind;
+
 /* All that decoding and checking depend on, besides the bytes. */
 typedef struct Machine {
     Isa isa;
@@ -18,6 +22,7 @@ typedef struct Machine {
     sim_rules rules;
     uint16_t vgprs;
     uint16_t shared_vgprs; /* RDNA2: they follow the others, and both halves of a wave64 see the same 32 lanes */
+    StageKind stage;
 } Machine;
 
 /* ---- Operands ---- */
@@ -52,7 +57,7 @@ typedef struct RegRange {
 
 /* The registers that an instruction (or dual pair) touches, named or implied. A lane's own EXEC bit is left out. */
 typedef struct Footprint {
-    RegRange reads[10], writes[4];
+    RegRange reads[16], writes[4];
     uint8_t read_count, write_count;
 } Footprint;
 
@@ -71,8 +76,17 @@ void sim_add_footprint(const Isa *isa, const Inst *inst, Footprint *footprint);
 
 /* ---- Counters ---- */
 
-/* The kinds of memory operation that complete in order among themselves; scalar ones do not even that. */
-typedef enum Counter { COUNTER_LOAD, COUNTER_LDS, COUNTER_STORE, COUNTER_SCALAR, COUNTER_COUNT } Counter;
+/* The kinds of memory operation that complete in order among themselves; scalar ones do not even that.
+ * Samples count as loads before RDNA4. Only parameter loads raise COUNTER_EXPORT: rules/graphics.c follows exports. */
+typedef enum Counter {
+    COUNTER_LOAD,
+    COUNTER_SAMPLE,
+    COUNTER_EXPORT,
+    COUNTER_LDS,
+    COUNTER_STORE,
+    COUNTER_SCALAR,
+    COUNTER_COUNT
+} Counter;
 
 enum { NO_WAIT = 63 };
 
@@ -84,7 +98,7 @@ typedef struct Waits {
 Waits sim_waits_of(const Machine *machine, const Inst *inst);
 
 /* The counters that an instruction raises, as bits. */
-unsigned sim_counters_of(const Inst *inst);
+unsigned sim_counters_of(const Machine *machine, const Inst *inst);
 
 /* ---- Plans, by family ---- */
 
@@ -144,6 +158,8 @@ typedef struct AccessPlan {
     uint8_t shift;  /* of the data in its register */
     bool is_signed;
     uint8_t bypassed; /* CacheLevel bits */
+    uint8_t channels; /* of a formatted access, as bits */
+    bool halves;      /* they are 16-bit */
     ScalarSource base, offset;
 } AccessPlan;
 
@@ -178,6 +194,9 @@ bool sim_plan_matrix(const Machine *machine, Step *step);
 bool sim_plan_vector(const Machine *machine, Step *step);
 bool sim_plan_scalar_memory(const Machine *machine, Step *step);
 bool sim_plan_lds(const Machine *machine, Step *step);
+bool sim_plan_image(const Machine *machine, Step *step);
+bool sim_plan_formatted(const Machine *machine, Step *step);
+bool sim_plan_graphics(const Machine *machine, Step *step);
 bool sim_plan_vector_memory(const Machine *machine, Step *step);
 
 sim_unit sim_unit_of(const Inst *inst);

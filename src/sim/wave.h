@@ -3,6 +3,7 @@
 
 #include <setjmp.h>
 
+#include "sim/graphics/stage.h"
 #include "sim/program.h"
 
 /* A VGPR is a row of 64 lanes at either wave size, and a 64-bit value is two rows. */
@@ -60,6 +61,7 @@ struct Wave {
     uint8_t scratch_base_bits; /* which halves of the scratch base are set */
     WriteProgress now, at_signal, at_barrier;
     uint8_t *scratch; /* lane after lane */
+    WaveGraphics graphics;
     Trace *trace;
     struct Group *group;
     Path *path;
@@ -88,6 +90,7 @@ enum { SAMPLED_GROUPS = 8, TRACED_INSTRUCTIONS = 20000 };
 typedef struct Run {
     sim_device *device;
     const sim_dispatch *dispatch;
+    const Stage *stage; /* NULL for compute */
     Machine machine;
     Program *program;
     uint64_t budget, group_total;

@@ -85,7 +85,7 @@ static void list_bindings(const BoundState *bound, Binding *bindings, GpuRange *
         for (uint32_t i = 0; set && i < set->binding_count; i++) {
             const SetBinding *binding = &set->bindings[i];
             *bindings++ = (Binding){number, binding->number, buffer_count(binding),
-                                    is_dynamic(binding) ? shifted : binding->buffers};
+                                    .buffers = is_dynamic(binding) ? shifted : binding->buffers};
             for (uint32_t j = 0; is_dynamic(binding) && j < binding->count; j++)
                 *shifted++ = (GpuRange){binding->buffers[j].address + *offset++, binding->buffers[j].size};
         }

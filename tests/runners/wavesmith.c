@@ -44,7 +44,7 @@ static void launch(Gpu *gpu, const LoadedKernel *kernel, Job *job)
         else if (buffer->place.index && binding_count)
             bindings[binding_count - 1].count++;
         else
-            bindings[binding_count++] = (Binding){buffer->place.set, buffer->place.binding, 1, &ranges[i]};
+            bindings[binding_count++] = (Binding){buffer->place.set, buffer->place.binding, 1, &ranges[i], NULL};
     }
     Launch settings = {.options = {.budget = job->settings.budget, .threads = 1, .seed = job->settings.seed},
                        .bindings = bindings,

@@ -54,7 +54,8 @@ static void run_jump(Wave *wave, const Step *step)
 
 static void run_end(Wave *wave, const Step *step)
 {
-    (void)step;
+    if (wave->group->run->stage)
+        wave->group->run->stage->end(wave, step);
     sim_end_wave(wave);
 }
 

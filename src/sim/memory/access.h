@@ -39,6 +39,15 @@ typedef struct Places {
     uint8_t *host[ROW];
 } Places;
 
+/* Counts a vector memory instruction as issued, and returns its lanes. */
+uint64_t sim_start_access(Wave *wave, const Step *step);
+
+/* Adds the lanes of a buffer instruction whose `bytes` are all in bounds. */
+void sim_locate_elements(Wave *wave, const Step *step, unsigned bytes, Places *places);
+
+/* Where lanes store to one place, the highest wins. With an odd seed, this leaves only the lowest. */
+void sim_choose_writers(const Wave *wave, Places *places);
+
 /* Moves `bytes` for each active lane, from the VGPRs at `data` or to those at `result`, as the step's plan says. */
 void sim_transfer(Wave *wave, const Step *step, const Places *places, unsigned bytes, unsigned data, unsigned result);
 

@@ -104,6 +104,12 @@ static Places lowest_lanes_win(const Places *places)
     return winners;
 }
 
+void sim_choose_writers(const Wave *wave, Places *places)
+{
+    if (wave->group->run->dispatch->options.seed % 2)
+        *places = lowest_lanes_win(places);
+}
+
 void sim_transfer(Wave *wave, const Step *step, const Places *places, unsigned bytes, unsigned data, unsigned result)
 {
     uint32_t flags = step_info(step)->flags;

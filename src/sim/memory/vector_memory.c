@@ -13,14 +13,21 @@ static const uint32_t *address_rows(const Wave *wave, const Step *step)
     return reg_is_vgpr(reg) ? wave_vgpr(wave, reg) : no_offsets;
 }
 
-/* Starts an access, and returns its lanes. */
-static uint64_t issue(Wave *wave, const Step *step, Places *places)
+uint64_t sim_start_access(Wave *wave, const Step *step)
 {
+    const Stage *stage = wave->group->run->stage;
     wave->now.stores.issued += !reg_is_vgpr(step->inst.dst[0]);
     if (step->access.bypassed)
         atomic_thread_fence(memory_order_acq_rel);
-    places->lanes = 0;
+    if (stage && wave_exec(wave) && step_writes_memory(step) && step_info(step)->format != FORMAT_SCRATCH)
+        stage->store(wave, step);
     return wave_exec(wave);
+}
+
+static uint64_t issue(Wave *wave, const Step *step, Places *places)
+{
+    places->lanes = 0;
+    return sim_start_access(wave, step);
 }
 
 /* Moves the operands' `bytes` from their dword number `part`. */
@@ -191,6 +198,15 @@ static uint64_t buffer_addresses(const Wave *wave, const Buffer *buffer, uint32_
     return lanes;
 }
 
+void sim_locate_elements(Wave *wave, const Step *step, unsigned bytes, Places *places)
+{
+    Buffer buffer;
+    uint64_t addresses[ROW];
+    read_buffer(wave, step, &buffer);
+    uint64_t lanes = buffer_addresses(wave, &buffer, (uint32_t)step->inst.imm, wave_exec(wave), bytes, addresses);
+    sim_locate_global(wave, step, addresses, lanes, bytes, places);
+}
+
 static void run_buffer(Wave *wave, const Step *step)
 {
     Buffer buffer;
@@ -209,8 +225,7 @@ static void run_buffer(Wave *wave, const Step *step)
         return;
     }
     uint64_t lanes = buffer_addresses(wave, &buffer, immediate, exec, bytes, addresses);
-    bool all_or_nothing = step->access.atomic || step_info(step)->format == FORMAT_MTBUF;
-    if (bytes <= 4 || all_or_nothing || (lanes == exec && !buffer.element_bytes)) {
+    if (bytes <= 4 || step->access.atomic || (lanes == exec && !buffer.element_bytes)) {
         sim_locate_global(wave, step, addresses, lanes, bytes, &places);
         finish(wave, step, &places, bytes, 0);
         return;
@@ -231,17 +246,6 @@ static void run_cache_control(Wave *wave, const Step *step)
         wave->group->invalidated |= step->access.bypassed;
 }
 
-/* Whether a formatted access converts nothing: its own format has just the 32-bit channels that it moves. */
-static bool copies_dwords(const Machine *machine, const Step *step)
-{
-    enum { KINDS = 3 }; /* unsigned, signed, float */
-    static const uint8_t first_formats[][4] = {{20, 62, 72, 75}, {20, 48, 58, 61}};
-    if (step_info(step)->format != FORMAT_MTBUF || strstr(opcode_name(step->inst.op), "_D16_"))
-        return false;
-    unsigned first = first_formats[machine->chip != RDNA2][step->access.bytes / 4 - 1];
-    return step->inst.mods.buffer_format - first < KINDS;
-}
-
 bool sim_plan_vector_memory(const Machine *machine, Step *step)
 {
     const Inst *inst = &step->inst;
@@ -253,8 +257,6 @@ bool sim_plan_vector_memory(const Machine *machine, Step *step)
         step->run = run_cache_control;
         return true;
     }
-    if (strstr(opcode_name(inst->op), "_FORMAT_") && !copies_dwords(machine, step))
-        return false;
     bool is_buffer = info->src[SRC_BASE] == OPERAND_B128;
     step->run = is_buffer ? run_buffer : info->format == FORMAT_SCRATCH ? run_scratch : run_global;
     return step->access.bytes && (!is_buffer || inst->src[SRC_BASE] < REG_NULL);

@@ -40,8 +40,9 @@ static bool is_vcc(unsigned reg)
 static unsigned implied_waits(const Machine *machine, const Step *step)
 {
     OpClass op_class = step_info(step)->op_class;
-    unsigned fields = op_class >= CLASS_LDS ? DEPEND_VALU_VGPR : 0;
-    if (op_class == CLASS_VMEM || op_class == CLASS_SMEM)
+    unsigned fields =
+        op_class >= CLASS_LDS && (op_class != CLASS_PARAM || !step->inst.mods.wait) ? DEPEND_VALU_VGPR : 0;
+    if (op_class == CLASS_VMEM || op_class == CLASS_SAMPLE || op_class == CLASS_SMEM)
         fields |= DEPEND_VALU_SGPR | DEPEND_VALU_VCC;
     /* LLVM trusts the implied wait for scalar writes only against H6. */
     if (fields & DEPEND_VALU_SGPR && machine->rules == SIM_RULES_LLVM && machine->chip == RDNA4)
@@ -62,7 +63,8 @@ static unsigned waits_trusted_by_aco(const Machine *machine, const Step *step, u
     OpClass op_class = step_info(step)->op_class;
     if (op == S_CBRANCH_VCCZ || op == S_CBRANCH_VCCNZ)
         fields |= DEPEND_VALU_VCC | DEPEND_SALU_SGPR;
-    if (op == S_CBRANCH_SCC0 || op == S_CBRANCH_SCC1 || op_class == CLASS_VMEM || op_class == CLASS_SMEM)
+    if (op == S_CBRANCH_SCC0 || op == S_CBRANCH_SCC1 || op_class == CLASS_VMEM || op_class == CLASS_SAMPLE ||
+        op_class == CLASS_SMEM)
         fields |= DEPEND_SALU_SGPR;
     FOR_EACH_WRITE(reg, step)
         fields |= is_valu(step) && !reg_is_vgpr(reg) ? DEPEND_SALU_SGPR : 0;
@@ -245,7 +247,7 @@ static void check_valu_neighbours(Checker *checker, const Step *step)
 static bool is_float_atomic(const Step *step)
 {
     return step_info(step)->op_class == CLASS_VMEM && step_info(step)->flags & OP_ATOMIC &&
-           strstr(opcode_name(step->inst.op), "_F32");
+           (strstr(opcode_name(step->inst.op), "_F32") || strstr(opcode_name(step->inst.op), "_FLT"));
 }
 
 static void check_neighbours(Checker *checker, const Step *step)

@@ -32,13 +32,13 @@ typedef struct SgprSet {
 } SgprSet;
 
 typedef struct WaitState {
-    /* For loads and LDS: 0 if the VGPR is ready, or else 1 + the operations of that kind issued since. */
+    /* For each kind of load: 0 if the VGPR is ready, or else 1 + the operations of that kind issued since. */
     uint8_t pending[COUNTER_LDS + 1][TARGET_VGPRS];
     uint64_t exec_changed[BITSET_WORDS(TARGET_VGPRS)]; /* since the pending load was issued */
     SgprSet pending_sgprs;
     uint8_t latest[COUNTER_COUNT]; /* likewise, for the last operation of each kind */
     uint8_t scratch_store;         /* and for the last store to scratch */
-    uint8_t padding[3];
+    uint8_t padding[1];
 } WaitState;
 
 /* A VALU instruction whose results may still be in the pipeline. */
@@ -61,10 +61,32 @@ typedef struct HazardState {
     bool has_looped;             /* the wave has met a backward branch; noted only under ACO's rules */
 } HazardState;
 
+typedef enum ExportKind {
+    EXPORTS_PIXEL,
+    EXPORTS_POSITION,
+    EXPORTS_PRIMITIVE,
+    EXPORTS_PARAMETER,
+    EXPORT_KINDS
+} ExportKind;
+typedef enum Priority { PRIORITY_UNSET, PRIORITY_HIGH, PRIORITY_EXPORTING, PRIORITY_LOW } Priority;
+
+typedef struct GraphicsState {
+    uint64_t sampled[BITSET_WORDS(TARGET_VGPRS)], of_either_type[BITSET_WORDS(TARGET_VGPRS)]; /* by the last load */
+    /* For each VGPR and then EXEC: 0, or 1 + the exports of a kind since an unfinished one read it. */
+    uint8_t exported[EXPORT_KINDS][TARGET_VGPRS + 1];
+    uint8_t valu_uses[TARGET_VGPRS];   /* 0, or 1 + the VALU instructions since the last that used it */
+    uint8_t memory_uses[TARGET_VGPRS]; /* the counters, as bits, of the operations that may still use it */
+    uint8_t priority;                  /* Priority */
+    uint8_t idle_nops;                 /* since it became low */
+    bool exports_drained;              /* likewise */
+    bool after_exec_write;
+} GraphicsState;
+
 /* All zeros is a new wave's. Equal states have equal bytes, and every count saturates, so loops reach few states. */
 typedef struct RuleState {
     WaitState waits;
     HazardState hazards;
+    GraphicsState graphics;
 } RuleState;
 
 static inline bool rule_states_equal(const RuleState *a, const RuleState *b)
@@ -102,6 +124,7 @@ static inline bool step_writes_exec(const Step *step)
 
 enum { MESSAGE_FREE_VGPRS = 3, SCOPE_ENGINE = 1, SCOPE_DEVICE = 2, SCOPE_SYSTEM = 3 };
 
+void sim_check_graphics(Checker *checker, const Step *step);
 void sim_check_waits(Checker *checker, const Step *step);
 void sim_check_hazards(Checker *checker, const Step *step);
 void sim_check_operands(Checker *checker, const Step *step);

@@ -15,7 +15,10 @@ static void grow_older(uint8_t *ages, size_t count)
 
 static unsigned pending_counters(const WaitState *state, unsigned vgpr)
 {
-    return !!state->pending[COUNTER_LOAD][vgpr] << COUNTER_LOAD | !!state->pending[COUNTER_LDS][vgpr] << COUNTER_LDS;
+    unsigned counters = 0;
+    for (Counter counter = 0; counter <= COUNTER_LDS; counter++)
+        counters |= (unsigned)!!state->pending[counter][vgpr] << counter;
+    return counters;
 }
 
 static void apply_wait(WaitState *state, Waits waits)
@@ -48,8 +51,10 @@ static void check_use(Checker *checker, const Step *step, unsigned reg, unsigned
      * its word wherever that may be so. */
     bool exec_changed = bitset_has(state->exec_changed, reg - REG_V0), is_aco = machine->rules == SIM_RULES_ACO;
     if (pending == counters && is_power_of_two(counters)) {
-        if (counters == 1 << COUNTER_LOAD && !(is_aco && (exec_changed || step_info(step)->flags & OP_MERGES)))
+        if (counters <= 1 << COUNTER_SAMPLE && !(is_aco && (exec_changed || step_info(step)->flags & OP_MERGES)))
             checker_break(checker, RULE_W6, reg);
+    } else if (pending == 1 << COUNTER_EXPORT) {
+        checker_break(checker, RULE_W12, reg);
     } else if (!exec_changed) {
         checker_break(checker, RULE_W1, reg);
     } else if (!is_aco || machine->chip != RDNA2) {
@@ -82,20 +87,21 @@ void sim_check_waits(Checker *checker, const Step *step)
     WaitState *state = &checker->state->waits;
     const OpInfo *info = step_info(step);
     const Inst *inst = &step->inst;
-    unsigned counters = sim_counters_of(inst);
+    unsigned counters = sim_counters_of(checker->machine, inst);
+    if ((info->op_class == CLASS_WAIT && inst->op != S_DELAY_ALU) || info->format == FORMAT_VINTERP)
+        apply_wait(state, step->waits);
     FOR_EACH_READ(reg, step)
         check_use(checker, step, reg, 0);
     FOR_EACH_WRITE(reg, step)
         check_use(checker, step, reg, counters);
     if (info->op_class == CLASS_VMEM && info->flags & OP_STORE &&
         inst->mods.cache >> CACHE_SCOPE_SHIFT == SCOPE_SYSTEM &&
-        (state->latest[COUNTER_LOAD] || state->latest[COUNTER_STORE] || state->latest[COUNTER_SCALAR]))
+        (state->latest[COUNTER_LOAD] || state->latest[COUNTER_SAMPLE] || state->latest[COUNTER_STORE] ||
+         state->latest[COUNTER_SCALAR]))
         checker_break(checker, RULE_W17, REG_NULL);
     if (inst->op == S_SENDMSG && inst->imm == MESSAGE_FREE_VGPRS && state->scratch_store)
         checker_break(checker, RULE_H9_SCRATCH, REG_NULL);
 
-    if (info->op_class == CLASS_WAIT && inst->op != S_DELAY_ALU)
-        apply_wait(state, step->waits);
     for (Counter counter = 0; counter < COUNTER_COUNT; counter++)
         if (counters >> counter & 1)
             issue(state, step, counter);

@@ -1,0 +1,402 @@
+/* wavesmith draw: runs a vertex and a fragment shader's machine code on the simulator, and writes the picture. */
+#include <stdlib.h>
+
+#include "cli/buffers.h"
+#include "cli/images.h"
+#include "cli/settings.h"
+#include "cli/simulation.h"
+#include "object/object.h"
+#include "runtime/draw.h"
+#include "runtime/images.h"
+
+static const char help[] =
+    "Usage: wavesmith draw [VERTEX] FRAGMENT -o PICTURE [OPTION]...\n"
+    "Draws with the shaders' machine code on the simulator, and writes a PNG. Each is a shader, as for\n"
+    "`compile`, or a code object. A fragment shader alone fills the frame, with (u, v, 0, 1) in each input.\n\n"
+    "  -o PICTURE          where colour target 0 goes\n"
+    "  --size WxH[xLAYERS] the frame (default 256x256)\n"
+    "  --clear R,G,B,A     what the colour targets start as (default 0,0,0,1)\n"
+    "  --save TARGET=FILE  write colour target 0 to 7, depth or stencil: a .png, or else raw texels\n"
+    "  --vertices BINDING[:STRIDE]=FILE   a vertex buffer; by default its attributes fill the stride\n"
+    "  --indices FILE      32-bit indices\n"
+    "  --count N           how many vertices (default: all the indices or vertices, or else 3)\n"
+    "  --instances N       how many instances (default 1)\n"
+    "  --topology triangles|strip|points\n"
+    "  --cull none|front|back   front faces are counter-clockwise\n"
+    "  --depth TEST        less-or-equal (the default), less, greater, always...\n"
+    "  --blend none|alpha|add\n"
+    "  --no-link           compile the two shaders apart\n"
+    "  --vertex-entry NAME the vertex shader's entry point; --entry names the fragment shader's\n"
+    "  --buffer, --zeros, --push, --dump, --show, --stats, --budget\n"
+    "                      as for `run`\n\n" IMAGES_HELP "\n" GRAPHICS_HELP "\n" SETTINGS_HELP "\n"
+    "Examples:\n"
+    "  wavesmith draw clouds.frag -o clouds.png\n"
+    "  wavesmith draw mesh.vert mesh.frag --vertices 0=mesh.bin --buffer 0:0=camera.bin --image 0:1=wood.png -o "
+    "mesh.png\n";
+
+enum {
+    OPTION_SIZE = FIRST_OWN_OPTION,
+    OPTION_CLEAR,
+    OPTION_SAVE,
+    OPTION_VERTICES,
+    OPTION_INDICES,
+    OPTION_COUNT,
+    OPTION_INSTANCES,
+    OPTION_TOPOLOGY,
+    OPTION_CULL,
+    OPTION_DEPTH,
+    OPTION_BLEND,
+    OPTION_NO_LINK,
+    OPTION_VERTEX_ENTRY,
+};
+
+static const struct option options[] = {
+    SETTINGS_OPTIONS,
+    GRAPHICS_OPTIONS,
+    SIMULATION_OPTIONS,
+    {"size", required_argument, NULL, OPTION_SIZE},
+    {"clear", required_argument, NULL, OPTION_CLEAR},
+    {"save", required_argument, NULL, OPTION_SAVE},
+    {"vertices", required_argument, NULL, OPTION_VERTICES},
+    {"indices", required_argument, NULL, OPTION_INDICES},
+    {"count", required_argument, NULL, OPTION_COUNT},
+    {"instances", required_argument, NULL, OPTION_INSTANCES},
+    {"topology", required_argument, NULL, OPTION_TOPOLOGY},
+    {"cull", required_argument, NULL, OPTION_CULL},
+    {"depth", required_argument, NULL, OPTION_DEPTH},
+    {"blend", required_argument, NULL, OPTION_BLEND},
+    {"no-link", no_argument, NULL, OPTION_NO_LINK},
+    {"vertex-entry", required_argument, NULL, OPTION_VERTEX_ENTRY},
+    LAST_OPTIONS,
+};
+
+enum { VERTEX, FRAGMENT, STAGES };
+enum { DEPTH = WS_MAX_TARGETS, STENCIL, ATTACHMENTS };
+enum { DEFAULT_SIDE = 256, DEFAULT_ATTRIBUTE_BYTES = 16, LARGEST_STRIDE = 2048 };
+
+typedef struct Request {
+    Settings settings;
+    SimulationRequest simulation;
+    Draw draw;
+    const char *paths[STAGES], *vertex_entry, *picture, *indices;
+    const char *vertex_files[WS_MAX_VERTEX_BUFFERS], *saves[ATTACHMENTS];
+    uint32_t strides_given; /* a bit for each vertex buffer */
+    bool count_given, no_link;
+    ws_image frame;
+    float clear[4];
+
+    Bytes code[STAGES], attachments[ATTACHMENTS];
+    Gpu *gpu;
+    LoadedKernel *kernels[STAGES];
+    sim_result result;
+} Request;
+
+/* ---- Options ---- */
+
+static void parse_clear(const char *text, float colour[4])
+{
+    const char *rest = text;
+    bool valid = true;
+    for (unsigned i = 0; i < 4 && valid; i++) {
+        char *end;
+        valid = i == 0 || take_char(&rest, ',');
+        colour[i] = strtof(rest, &end);
+        valid &= end != rest;
+        rest = end;
+    }
+    if (!valid || *rest)
+        usage_error("--clear takes R,G,B,A, not '%s'", text);
+}
+
+static void parse_save(Arena *arena, const char *text, Request *request)
+{
+    const char *name = copy_string(arena, text, strcspn(text, "=")), *path = text + strlen(name);
+    if (!take_char(&path, '=') || !*path)
+        usage_error("--save takes TARGET=FILE, not '%s'", text);
+    request->saves[choice_option("--save", name, "0|1|2|3|4|5|6|7|depth|stencil")] = path;
+}
+
+static void parse_vertices(const char *text, Request *request)
+{
+    const char *rest = text;
+    uint64_t binding = 0, stride = 0;
+    bool valid = take_number(&rest, WS_MAX_VERTEX_BUFFERS - 1, &binding), has_stride = take_char(&rest, ':');
+    if (!valid || (has_stride && !take_number(&rest, LARGEST_STRIDE, &stride)) || !take_char(&rest, '=') || !*rest)
+        usage_error("--vertices takes BINDING[:STRIDE]=FILE, with a stride of up to %d, not '%s'", LARGEST_STRIDE,
+                    text);
+    request->vertex_files[binding] = rest;
+    request->draw.vertex_buffers[binding].stride = (uint32_t)stride;
+    request->strides_given |= (uint32_t)has_stride << binding;
+}
+
+static void apply_option(Arena *arena, Request *request, int option)
+{
+    Draw *draw = &request->draw;
+    switch (option) {
+    case 'o': request->picture = optarg; break;
+    case OPTION_SIZE: parse_size("--size", optarg, &request->frame); break;
+    case OPTION_CLEAR: parse_clear(optarg, request->clear); break;
+    case OPTION_SAVE: parse_save(arena, optarg, request); break;
+    case OPTION_VERTICES: parse_vertices(optarg, request); break;
+    case OPTION_INDICES: request->indices = optarg; break;
+    case OPTION_COUNT:
+        draw->vertex_count = number_option("--count", optarg, 0, UINT32_MAX);
+        request->count_given = true;
+        break;
+    case OPTION_INSTANCES: draw->instance_count = number_option("--instances", optarg, 0, UINT32_MAX); break;
+    case OPTION_TOPOLOGY: draw->raster.topology = choice_option("--topology", optarg, "triangles|strip|points"); break;
+    case OPTION_CULL: draw->raster.culling = choice_option("--cull", optarg, "none|front|back"); break;
+    case OPTION_DEPTH: draw->raster.depth_compare = choice_option("--depth", optarg, COMPARE_NAMES); break;
+    case OPTION_BLEND: draw->raster.blend = choice_option("--blend", optarg, "none|alpha|add"); break;
+    case OPTION_NO_LINK: request->no_link = true; break;
+    case OPTION_VERTEX_ENTRY: request->vertex_entry = optarg; break;
+    default:
+        if (!apply_simulation_option(arena, &request->simulation, &draw->launch, option))
+            apply_setting(arena, &request->settings, option);
+    }
+}
+
+static void parse_request(Arena *arena, int argc, char **argv, Request *request)
+{
+    *request = (Request){.simulation.stats = STATS_NONE,
+                         .draw = {.instance_count = 1, .raster.depth_compare = WS_COMPARE_LESS_OR_EQUAL},
+                         .frame = {.width = DEFAULT_SIDE, .height = DEFAULT_SIDE},
+                         .clear = {0, 0, 0, 1}};
+    for (int option; (option = next_option(argc, argv, SETTINGS_LETTERS "o:", options)) != -1;)
+        apply_option(arena, request, option);
+    if (argc - optind == STAGES)
+        request->paths[VERTEX] = argv[optind++];
+    request->paths[FRAGMENT] = request->draw.launch.options.name = only_operand(argc, argv, "FRAGMENT");
+    bool has_output =
+        request->picture || request->simulation.memory.readouts.count || request->simulation.stats != STATS_NONE;
+    for (size_t i = 0; i < ATTACHMENTS; i++)
+        has_output |= request->saves[i] != NULL;
+    if (!has_output)
+        usage_error("say where the picture goes, with -o PICTURE");
+}
+
+static void protect_inputs(Arena *arena, const Request *request, const char *output)
+{
+    const Memory *memory = &request->simulation.memory;
+    const char *files[] = {request->paths[VERTEX], request->paths[FRAGMENT], request->indices,
+                           request->simulation.push};
+    for (size_t i = 0; i < COUNT_OF(files) + WS_MAX_VERTEX_BUFFERS + memory->buffers.count; i++) {
+        size_t binding = i - COUNT_OF(files);
+        const char *input = i < COUNT_OF(files) ? files[i]
+                            : binding < WS_MAX_VERTEX_BUFFERS
+                                ? request->vertex_files[binding]
+                                : memory->buffers.items[binding - WS_MAX_VERTEX_BUFFERS].path;
+        if (input && output)
+            refuse_overwriting(arena, input, output);
+    }
+}
+
+/* ---- Shaders ---- */
+
+static Bytes keep_code(Arena *arena, ws_shader shader)
+{
+    return (Bytes){memcpy(arena_alloc(arena, shader.elf_size), shader.elf, shader.elf_size), shader.elf_size};
+}
+
+static void get_code(Arena *arena, ws_compiler *compiler, Request *request)
+{
+    ws_options settings[STAGES] = {library_options(&request->settings), library_options(&request->settings)};
+    ws_module modules[STAGES] = {{0}};
+    settings[VERTEX].entry = request->vertex_entry;
+    for (size_t stage = request->paths[VERTEX] ? VERTEX : FRAGMENT; stage < STAGES; stage++) {
+        const char *path = request->paths[stage];
+        SourceOptions source = request->settings.source;
+        source.stage = strstr(base_name(path), stage == VERTEX ? ".frag" : ".vert") ? NULL
+                       : stage == VERTEX                                            ? "vert"
+                                                                                    : "frag";
+        settings[stage].stage = stage == VERTEX ? WS_STAGE_VERTEX : WS_STAGE_FRAGMENT;
+        Bytes bytes = request->code[stage] = read_file(arena, path);
+        if (object_is_elf(bytes.data, bytes.size))
+            continue;
+        Bytes spirv = load_module(arena, path, bytes, settings[stage].entry, &source).spirv;
+        modules[stage] = (ws_module){spirv.data, spirv.size, &settings[stage]};
+        request->code[stage] = keep_code(arena, compile_module(arena, compiler, path, spirv, &settings[stage]));
+    }
+    if (request->no_link || !modules[VERTEX].spirv || !modules[FRAGMENT].spirv)
+        return;
+    ws_shader shaders[STAGES];
+    if (ws_compile_linked(compiler, &modules[VERTEX], &modules[FRAGMENT], &shaders[VERTEX], &shaders[FRAGMENT]) !=
+        WS_OK)
+        fail(arena, "%s and %s: %s", request->paths[VERTEX], request->paths[FRAGMENT], ws_error_message(compiler));
+    for (size_t stage = 0; stage < STAGES; stage++)
+        request->code[stage] = keep_code(arena, shaders[stage]);
+}
+
+static const ws_graphics *load_stage(Arena *arena, Request *request, size_t stage)
+{
+    char why[LAUNCH_MESSAGE_SIZE] = "out of memory";
+    if (request->gpu)
+        request->kernels[stage] =
+            kernel_load(request->gpu, request->code[stage].data, request->code[stage].size, NULL, why);
+    if (!request->kernels[stage])
+        fail(arena, "%s: %s", request->paths[stage], why);
+    const ws_graphics *graphics =
+        kernel_graphics(request->kernels[stage], stage == VERTEX ? WS_STAGE_VERTEX : WS_STAGE_FRAGMENT);
+    if (!graphics)
+        fail(arena, "%s is not a %s shader", request->paths[stage], stage == VERTEX ? "vertex" : "fragment");
+    request->simulation.memory.kernels[stage] = request->kernels[stage];
+    return graphics;
+}
+
+/* ---- Vertices ---- */
+
+/* Widens the strides that were not given, and returns a bit for each buffer that advances by vertex. */
+static uint32_t fit_strides(Request *request, const ws_graphics *shader)
+{
+    const Attributes *given = &request->settings.attributes;
+    uint32_t by_vertex = 0;
+    for (uint32_t location = 0; location < WS_MAX_LOCATIONS; location++) {
+        ws_vertex_attribute attribute = {.format = shader->attribute_formats[location]};
+        uint32_t end = DEFAULT_ATTRIBUTE_BYTES * (location + 1);
+        for (uint32_t i = 0; i < given->count; i++) {
+            ws_format_info format;
+            if (given->items[i].location == location && ws_describe_format(given->items[i].format, &format) == WS_OK) {
+                attribute = given->items[i];
+                end = attribute.offset + format.bytes;
+            }
+        }
+        if (!attribute.format || attribute.binding >= WS_MAX_VERTEX_BUFFERS)
+            continue;
+        VertexBuffer *buffer = &request->draw.vertex_buffers[attribute.binding];
+        if (!(request->strides_given >> attribute.binding & 1))
+            buffer->stride = MAX(buffer->stride, end);
+        by_vertex |= (uint32_t)!attribute.per_instance << attribute.binding;
+    }
+    return by_vertex;
+}
+
+static void bind_vertices(Arena *arena, Request *request, const ws_graphics *shader)
+{
+    Draw *draw = &request->draw;
+    uint32_t by_vertex = fit_strides(request, shader);
+    uint64_t available = UINT32_MAX;
+    for (uint32_t binding = 0; binding < WS_MAX_VERTEX_BUFFERS; binding++) {
+        VertexBuffer *buffer = &draw->vertex_buffers[binding];
+        if (!request->vertex_files[binding])
+            continue;
+        buffer->range = map_bytes(arena, request->gpu, read_file(arena, request->vertex_files[binding]));
+        if (!(request->strides_given >> binding & 1) && buffer->stride && buffer->range.size % buffer->stride)
+            fail(arena,
+                 "%s is not a whole number of %u-byte vertices: describe them with --attribute, or give a stride",
+                 request->vertex_files[binding], buffer->stride);
+        if (by_vertex >> binding & 1 && buffer->stride)
+            available = MIN(available, buffer->range.size / buffer->stride);
+    }
+    if (request->indices) {
+        Bytes indices = read_file(arena, request->indices);
+        draw->indices = (const uint32_t *)indices.data;
+        available = indices.size / sizeof *draw->indices;
+        if (indices.size % sizeof *draw->indices)
+            fail(arena, "%s is not a whole number of 32-bit indices", request->indices);
+    }
+    if (!request->count_given)
+        draw->vertex_count = available == UINT32_MAX ? 3 : (uint32_t)available;
+    if (draw->vertex_count > available)
+        fail(arena, "--count is %u, but there are only %u %s", draw->vertex_count, (uint32_t)available,
+             request->indices ? "indices" : "vertices");
+}
+
+/* ---- The frame ---- */
+
+static ws_image *attachment_of(Draw *draw, size_t index)
+{
+    return index == DEPTH ? &draw->depth : index == STENCIL ? &draw->stencil : &draw->colours[index];
+}
+
+/* An integer target starts as zeros. */
+static void attach(Arena *arena, Request *request, size_t index, ws_format format, const float clear[4])
+{
+    ws_image *image = attachment_of(&request->draw, index);
+    const char *target = kernel_target(request->kernels[FRAGMENT]);
+    ws_format_info info;
+    *image = request->frame;
+    image->format = format;
+    Bytes memory = request->attachments[index] = unpack_image(arena, target, "the frame", image, NULL);
+    if (ws_describe_format(format, &info) == WS_OK && info.numeric == WS_NUMERIC_FLOAT) {
+        convert_texels(ws_format_from_name("r32g32b32a32_sfloat"), clear, format, memory.data, 1);
+        for (size_t offset = info.bytes; offset < memory.size; offset += info.bytes)
+            memcpy(memory.data + offset, memory.data, info.bytes);
+    }
+    image->address = map_bytes(arena, request->gpu, memory).address;
+}
+
+static void make_frame(Arena *arena, Request *request, const ws_graphics *shader)
+{
+    const ws_graphics_options *state = &request->settings.options.graphics;
+    Draw *draw = &request->draw;
+    ws_image *frame = &request->frame;
+    frame->depth = MAX(frame->depth, 1);
+    frame->levels = 1;
+    frame->samples = MAX(shader->samples, 1);
+    frame->type = frame->samples > 1 ? WS_IMAGE_2D_MULTISAMPLE_ARRAY : WS_IMAGE_2D_ARRAY;
+    for (size_t i = 0; i < WS_MAX_TARGETS; i++) {
+        ws_format format = shader->target_formats[i] ? shader->target_formats[i] : state->targets[i];
+        if (format || request->saves[i] || i == 0)
+            attach(arena, request, i, format ? format : ws_format_from_name("r8g8b8a8_unorm"), request->clear);
+    }
+    bool greater_wins =
+        draw->raster.depth_compare == WS_COMPARE_GREATER || draw->raster.depth_compare == WS_COMPARE_GREATER_OR_EQUAL;
+    attach(arena, request, DEPTH, ws_format_from_name("d32_sfloat"), (float[4]){greater_wins ? 0 : 1});
+    if (request->saves[STENCIL])
+        attach(arena, request, STENCIL, ws_format_from_name("s8_uint"), request->clear);
+    draw->view_count = state->multiview ? frame->depth : 0;
+    draw->alpha_to_coverage = state->alpha_to_coverage;
+    if (shader->dual_source)
+        draw->raster.blend = SIM_BLEND_DUAL;
+}
+
+static void write_frame(Arena *arena, Request *request)
+{
+    const char *target = kernel_target(request->kernels[FRAGMENT]);
+    for (size_t i = 0; i < ATTACHMENTS; i++) {
+        const ws_image *image = attachment_of(&request->draw, i);
+        if (i == 0 && request->picture)
+            write_image_png(arena, request->picture, image, pack_image(arena, target, image, request->attachments[i]));
+        if (request->saves[i])
+            write_image(arena, request->saves[i], image, pack_image(arena, target, image, request->attachments[i]));
+    }
+}
+
+/* ---- The command ---- */
+
+static void simulate(Arena *arena, void *context)
+{
+    Request *request = context;
+    if (request->paths[VERTEX])
+        bind_vertices(arena, request, load_stage(arena, request, VERTEX));
+    make_frame(arena, request, load_stage(arena, request, FRAGMENT));
+    prepare_launch(arena, &request->simulation, request->gpu, &request->draw.launch);
+    if (!draw_launch(request->kernels[VERTEX], request->kernels[FRAGMENT], &request->draw, &request->result))
+        fail(arena, "%s", request->result.fault.message);
+    write_frame(arena, request);
+}
+
+static void end_simulation(void *context)
+{
+    Request *request = context;
+    for (size_t stage = 0; stage < STAGES; stage++)
+        kernel_unload(request->kernels[stage]);
+    gpu_destroy(request->gpu);
+}
+
+static int draw(Arena *arena, ws_compiler *compiler, int argc, char **argv)
+{
+    Request request;
+    parse_request(arena, argc, argv, &request);
+    protect_inputs(arena, &request, request.picture);
+    for (size_t i = 0; i < ATTACHMENTS; i++)
+        protect_inputs(arena, &request, request.saves[i]);
+    get_code(arena, compiler, &request);
+    request.gpu = gpu_create();
+    attempt_then_tidy(arena, simulate, end_simulation, &request);
+    report_simulation(arena, &request.simulation, NULL, &request.result);
+    return EXIT_SUCCESS;
+}
+
+const Command draw_command = {"draw", "draw a picture with a vertex and a fragment shader on the simulator", help,
+                              draw};

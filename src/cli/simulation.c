@@ -1,0 +1,63 @@
+/* Binds what `run` and `draw` are given, and reports what came of it. */
+#include "cli/simulation.h"
+
+#include <inttypes.h>
+
+bool apply_simulation_option(Arena *arena, SimulationRequest *request, Launch *launch, int option)
+{
+    switch (option) {
+    case OPTION_BUFFER: add_buffer_option(arena, &request->memory, optarg); break;
+    case OPTION_ZEROS: add_zeros_option(arena, &request->memory, optarg); break;
+    case OPTION_IMAGE: add_image_option(arena, &request->memory, optarg); break;
+    case OPTION_SAMPLER: add_sampler_option(arena, &request->memory, optarg); break;
+    case OPTION_DUMP: add_dump_option(arena, &request->memory, optarg); break;
+    case OPTION_SHOW: add_show_option(arena, &request->memory, optarg); break;
+    case OPTION_PUSH: request->push = optarg; break;
+    case OPTION_STATS: request->stats = choice_option("--stats", optarg, "text|json"); break;
+    case OPTION_BUDGET: launch->options.budget = number_option("--budget", optarg, 1, UINT64_MAX); break;
+    default: return false;
+    }
+    return true;
+}
+
+void prepare_launch(Arena *arena, SimulationRequest *request, Gpu *gpu, Launch *launch)
+{
+    if (request->push) {
+        Bytes push = read_file(arena, request->push);
+        launch->push_constants = push.data;
+        launch->push_constant_size = push.size;
+    }
+    launch->options.model_cycles = request->stats != STATS_NONE;
+    bind_memory(arena, &request->memory, gpu, launch);
+}
+
+static void print_text_statistics(Arena *arena, const Job *job, const sim_result *result)
+{
+    if (job && job->entry)
+        print_results(arena, stdout, STATS_TEXT, job, 1);
+    printf("On the simulator\n  %-26s%10" PRIu64 "\n", "waves", result->waves);
+    printf("  %-26s%10" PRIu64 "\n", "executed instructions", result->instructions);
+    for (sim_unit unit = 0; unit < SIM_UNIT_COUNT; unit++)
+        if (result->executed[unit])
+            printf("    %-24s%10" PRIu64 "\n", sim_unit_name(unit), result->executed[unit]);
+    printf("  %-26s%10" PRIu64 "\n", "modelled cycles", result->cycles);
+}
+
+static void print_json_statistics(Arena *arena, const Job *job, const sim_result *result)
+{
+    json_t *executed = json_pack("{sI}", "instructions", (json_int_t)result->instructions);
+    for (sim_unit unit = 0; unit < SIM_UNIT_COUNT; unit++)
+        json_object_set_new(executed, sim_unit_name(unit), json_integer((json_int_t)result->executed[unit]));
+    json_t *object = job ? job_as_json(arena, job) : json_object();
+    json_object_set_new(object, "waves", json_integer((json_int_t)result->waves));
+    json_object_set_new(object, "executed", executed);
+    json_object_set_new(object, "modelled_cycles", json_integer((json_int_t)result->cycles));
+    print_json_line(stdout, object);
+}
+
+void report_simulation(Arena *arena, const SimulationRequest *request, const Job *job, const sim_result *result)
+{
+    read_memory_out(arena, &request->memory);
+    if (request->stats != STATS_NONE)
+        (request->stats == STATS_TEXT ? print_text_statistics : print_json_statistics)(arena, job, result);
+}

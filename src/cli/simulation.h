@@ -1,0 +1,46 @@
+/* The options and reports that `run` and `draw` share. */
+#pragma once
+
+#include "cli/buffers.h"
+#include "cli/results.h"
+
+typedef struct SimulationRequest {
+    Memory memory;
+    const char *push;
+    StatsFormat stats;
+} SimulationRequest;
+
+enum {
+    OPTION_BUFFER = FIRST_COMMAND_OPTION,
+    OPTION_ZEROS,
+    OPTION_IMAGE,
+    OPTION_SAMPLER,
+    OPTION_PUSH,
+    OPTION_DUMP,
+    OPTION_SHOW,
+    OPTION_STATS,
+    OPTION_BUDGET,
+    FIRST_OWN_OPTION,
+};
+
+// clang-format off
+#define SIMULATION_OPTIONS                                \
+    {"buffer", required_argument, NULL, OPTION_BUFFER},   \
+    {"zeros", required_argument, NULL, OPTION_ZEROS},     \
+    {"image", required_argument, NULL, OPTION_IMAGE},     \
+    {"sampler", required_argument, NULL, OPTION_SAMPLER}, \
+    {"push", required_argument, NULL, OPTION_PUSH},       \
+    {"dump", required_argument, NULL, OPTION_DUMP},       \
+    {"show", required_argument, NULL, OPTION_SHOW},       \
+    {"stats", required_argument, NULL, OPTION_STATS},     \
+    {"budget", required_argument, NULL, OPTION_BUDGET}
+// clang-format on
+
+/* False unless the option is one of those above. Its value is in `optarg`. */
+bool apply_simulation_option(Arena *arena, SimulationRequest *request, Launch *launch, int option);
+
+/* Reads and maps all that the shaders are given. */
+void prepare_launch(Arena *arena, SimulationRequest *request, Gpu *gpu, Launch *launch);
+
+/* Writes the dumps, and prints the numbers and statistics. `job` may be NULL. */
+void report_simulation(Arena *arena, const SimulationRequest *request, const Job *job, const sim_result *result);

@@ -1,0 +1,78 @@
+/* Makes the descriptor that a shader's argument asks for, from what is bound. */
+#include "runtime/loaded.h"
+#include "support/bits.h"
+
+const ws_sampler default_sampler = {.mag_filter = WS_FILTER_LINEAR,
+                                    .min_filter = WS_FILTER_LINEAR,
+                                    .mip_filter = WS_FILTER_LINEAR,
+                                    .compare = WS_COMPARE_LESS_OR_EQUAL,
+                                    .max_lod = 15};
+
+DescriptorKind descriptor_kind(ws_argument_kind kind)
+{
+#define WITH_TABLE(kind, name, bytes) [kind] = {name, bytes, kind, false}, [kind##_TABLE] = { name, bytes, kind, true }
+    static const DescriptorKind kinds[] = {
+        WITH_TABLE(WS_ARGUMENT_BUFFER, "a buffer", 16),
+        WITH_TABLE(WS_ARGUMENT_IMAGE, "an image", 32),
+        WITH_TABLE(WS_ARGUMENT_SAMPLER, "a sampler", 16),
+        WITH_TABLE(WS_ARGUMENT_IMAGE_AND_SAMPLER, "an image", 48),
+        WITH_TABLE(WS_ARGUMENT_TEXEL_BUFFER, "a texel buffer", 16),
+    };
+#undef WITH_TABLE
+    return (size_t)kind < COUNT_OF(kinds) ? kinds[kind] : (DescriptorKind){0};
+}
+
+const ws_argument *kernel_argument_at(const LoadedKernel *kernel, uint32_t set, uint32_t binding)
+{
+    const ws_argument *found = NULL;
+    for (uint32_t i = 0; kernel && i < kernel->kernel->argument_count; i++) {
+        const ws_argument *argument = &kernel->kernel->arguments[i];
+        DescriptorKind kind = descriptor_kind(argument->kind);
+        if (kind.name && argument->set == set && argument->binding == binding &&
+            (!found || kind.element != WS_ARGUMENT_SAMPLER))
+            found = argument;
+    }
+    return found;
+}
+
+static const char *make_view(const char *target, const ws_argument *argument, GpuRange range, ws_image image,
+                             uint32_t *words)
+{
+    DescriptorKind kind = descriptor_kind(argument->kind);
+    ws_format_info format;
+    if (ws_describe_format(image.format, &format) != WS_OK)
+        return "a plain buffer is bound there";
+    /* A table may be seen as several types, each of which suits some of its elements. */
+    if (!kind.is_table && format.numeric != argument->numeric)
+        return "its format has another kind of number";
+    if (kind.element == WS_ARGUMENT_TEXEL_BUFFER) {
+        uint32_t texels = (uint32_t)MIN(range.size / format.bytes, UINT32_MAX);
+        return ws_texel_buffer_descriptor(target, range.address, image.format, texels, words)
+                   ? "no buffer can have its format"
+                   : NULL;
+    }
+    image.address = range.address;
+    image.storage = argument->storage;
+    return ws_image_descriptor(target, &image, words) ? "the hardware cannot describe it" : NULL;
+}
+
+const char *make_descriptor(const char *target, const ws_argument *argument, const Binding *binding, uint32_t element,
+                            bool may_be_missing, uint32_t words[LARGEST_DESCRIPTOR_WORDS])
+{
+    DescriptorKind kind = descriptor_kind(argument->kind);
+    GpuRange range = element < binding->count ? binding->buffers[element] : (GpuRange){0};
+    View view =
+        element < binding->count && binding->views ? binding->views[element] : (View){.sampler = default_sampler};
+    memset(words, 0, kind.bytes);
+    if ((kind.element == WS_ARGUMENT_SAMPLER || kind.element == WS_ARGUMENT_IMAGE_AND_SAMPLER) &&
+        ws_sampler_descriptor(target, &view.sampler, words + kind.bytes / 4 - 4) != WS_OK)
+        return "the hardware cannot describe its sampler";
+    if (kind.element == WS_ARGUMENT_SAMPLER)
+        return NULL;
+    if (!range.address && !may_be_missing)
+        return "it is missing";
+    if (kind.element != WS_ARGUMENT_BUFFER)
+        return range.address ? make_view(target, argument, range, view.image, words) : NULL;
+    ws_buffer_descriptor(target, range.address, MIN(range.size, UINT32_MAX), words);
+    return view.image.format ? "an image is bound there" : NULL;
+}

@@ -1,0 +1,187 @@
+/* Programs the simulator's registers, user SGPRs and attribute ring for a draw. */
+#include <stdlib.h>
+
+#include "runtime/loaded.h"
+#include "support/bits.h"
+
+enum { RING_BYTES = 4 * SIM_MIN_RING_BYTES };
+
+typedef struct Drawing {
+    const LoadedKernel *vertex, *fragment;
+    const Draw *draw;
+    const char *target;
+    sim_draw packet;
+    sim_fault *fault;
+    ArgumentBlock blocks[2];
+    void *ring;
+    GpuRange ring_range;
+} Drawing;
+
+const ws_graphics *kernel_graphics(const LoadedKernel *kernel, ws_stage stage)
+{
+    return kernel && kernel->kernel->stage == stage ? kernel->kernel->graphics : NULL;
+}
+
+static bool check_stages(const Drawing *drawing)
+{
+    const LoadedKernel *vertex = drawing->vertex, *fragment = drawing->fragment;
+    if (!kernel_graphics(fragment, WS_STAGE_FRAGMENT) || (vertex && !kernel_graphics(vertex, WS_STAGE_VERTEX)))
+        return launch_refuse(drawing->fault, "a draw takes a vertex shader and a fragment shader, or the second alone");
+    if (vertex && vertex->object.target != fragment->object.target)
+        return launch_refuse(drawing->fault, "the shaders are for different targets: %s and %s",
+                             vertex->object.target->name, drawing->target);
+    if (fragment->kernel->graphics->dual_source != (drawing->draw->raster.blend == SIM_BLEND_DUAL))
+        return launch_refuse(drawing->fault, "dual-source blending and a shader with two sources need each other");
+    return true;
+}
+
+static void set_registers(Drawing *drawing)
+{
+    static const ws_graphics none = {0};
+    const ws_graphics *vertex = drawing->vertex ? drawing->vertex->kernel->graphics : &none;
+    const ws_graphics *fragment = drawing->fragment->kernel->graphics;
+    sim_draw *packet = &drawing->packet;
+    uint32_t *const places[WS_REGISTER_COUNT] = {
+        [WS_VGT_SHADER_STAGES_EN] = &packet->vgt_shader_stages_en,
+        [WS_VGT_PRIMITIVEID_EN] = &packet->vgt_primitiveid_en,
+        [WS_SPI_VS_OUT_CONFIG] = &packet->spi_vs_out_config,
+        [WS_SPI_SHADER_POS_FORMAT] = &packet->spi_shader_pos_format,
+        [WS_PA_CL_VS_OUT_CNTL] = &packet->pa_cl_vs_out_cntl,
+        [WS_SPI_PS_INPUT_ENA] = &packet->spi_ps_input_ena,
+        [WS_SPI_PS_INPUT_ADDR] = &packet->spi_ps_input_addr,
+        [WS_SPI_PS_IN_CONTROL] = &packet->spi_ps_in_control,
+        [WS_SPI_BARYC_CNTL] = &packet->spi_baryc_cntl,
+        [WS_SPI_SHADER_Z_FORMAT] = &packet->spi_shader_z_format,
+        [WS_SPI_SHADER_COL_FORMAT] = &packet->spi_shader_col_format,
+        [WS_CB_SHADER_MASK] = &packet->cb_shader_mask,
+        [WS_DB_SHADER_CONTROL] = &packet->db_shader_control,
+    };
+    for (size_t i = 0; i < WS_REGISTER_COUNT; i++)
+        if (places[i])
+            *places[i] = vertex->registers[i].value | fragment->registers[i].value;
+    if (drawing->vertex)
+        ws_route_parameters(vertex, fragment, packet->spi_ps_input_cntl);
+    packet->per_sample = fragment->per_sample;
+}
+
+static bool describe_target(Drawing *drawing, const ws_image *image, uint32_t descriptor[8])
+{
+    return !image->address || ws_image_descriptor(drawing->target, image, descriptor) == WS_OK ||
+           launch_refuse(drawing->fault, "the hardware cannot describe a target");
+}
+
+static bool describe_frame(Drawing *drawing)
+{
+    const Draw *draw = drawing->draw;
+    sim_frame *frame = &drawing->packet.frame;
+    for (size_t i = 0; i < WS_MAX_TARGETS; i++)
+        if (!describe_target(drawing, &draw->colours[i], frame->colours[i]))
+            return false;
+    return describe_target(drawing, &draw->depth, frame->depth) &&
+           describe_target(drawing, &draw->stencil, frame->stencil);
+}
+
+static bool map_ring(Drawing *drawing)
+{
+    drawing->ring = malloc(RING_BYTES);
+    if (drawing->ring)
+        drawing->ring_range = gpu_map(drawing->fragment->gpu, drawing->ring, RING_BYTES, SIM_WRITABLE);
+    drawing->packet.ring_address = drawing->ring_range.address;
+    drawing->packet.ring_bytes = RING_BYTES;
+    return drawing->ring_range.address || launch_refuse(drawing->fault, "out of memory");
+}
+
+static bool describe_vertex_buffer(const Drawing *drawing, uint32_t binding, uint32_t words[4])
+{
+    VertexBuffer buffer = binding < WS_MAX_VERTEX_BUFFERS ? drawing->draw->vertex_buffers[binding] : (VertexBuffer){0};
+    if (!buffer.range.address)
+        return launch_refuse(drawing->fault, "the shader reads vertex buffer %u, but it is missing", binding);
+    uint32_t count = buffer.stride ? (uint32_t)MIN(buffer.range.size / buffer.stride, UINT32_MAX) : UINT32_MAX;
+    return ws_vertex_buffer_descriptor(drawing->target, buffer.range.address, buffer.stride, count, words) == WS_OK ||
+           launch_refuse(drawing->fault, "the stride of vertex buffer %u is too large", binding);
+}
+
+static bool fill_own_argument(const Drawing *drawing, const Kernel *kernel, const ws_argument *argument, uint32_t view,
+                              char *block)
+{
+    uint32_t words[4] = {0};
+    ws_draw_parameters parameters = drawing->draw->parameters;
+    parameters.view_index = view;
+    if (argument->kind == WS_ARGUMENT_DRAW)
+        memcpy(words, &parameters, sizeof words);
+    else if (argument->kind == WS_ARGUMENT_ATTRIBUTE_RING)
+        ws_attribute_ring_descriptor(drawing->target, drawing->ring_range.address, RING_BYTES,
+                                     kernel->graphics->parameter_count, words);
+    else if (argument->kind != WS_ARGUMENT_VERTEX_BUFFER)
+        return true;
+    else if (!describe_vertex_buffer(drawing, argument->binding, words))
+        return false;
+    memcpy(block + argument->offset, words, MIN(argument->size, sizeof words));
+    return true;
+}
+
+static void set_pair(const ws_graphics *graphics, sim_shader *shader, unsigned sgpr, uint64_t value)
+{
+    unsigned user = sgpr - graphics->first_user_sgpr;
+    if (user < SIM_MAX_STAGE_SGPRS - 1)
+        memcpy(&shader->user_sgprs[user], &value, sizeof value);
+}
+
+/* The scratch address stays 0: the simulator supplies that memory. */
+static bool set_shader(Drawing *drawing, const LoadedKernel *loaded, uint32_t view, ArgumentBlock *block,
+                       sim_shader *shader)
+{
+    const Kernel *kernel = loaded->kernel;
+    const ws_graphics *graphics = kernel->graphics;
+    if (!block->bytes && !arguments_map(loaded, &drawing->draw->launch, block, drawing->fault))
+        return false;
+    for (uint32_t i = 0; i < kernel->argument_count; i++)
+        if (!fill_own_argument(drawing, kernel, &kernel->arguments[i], view, block->bytes))
+            return false;
+    *shader = (sim_shader){
+        loaded->image.address + kernel->entry_address, graphics->registers[WS_SPI_SHADER_PGM_RSRC1].value,
+        graphics->registers[WS_SPI_SHADER_PGM_RSRC2].value, .scratch_bytes = kernel->descriptor.scratch_bytes};
+    set_pair(graphics, shader, graphics->arguments_sgpr, block->range.address);
+    return true;
+}
+
+static bool draw_views(Drawing *drawing, sim_result *total)
+{
+    sim_draw *packet = &drawing->packet;
+    set_registers(drawing);
+    for (uint32_t view = 0; view < MAX(drawing->draw->view_count, 1); view++) {
+        if ((drawing->vertex && !set_shader(drawing, drawing->vertex, view, &drawing->blocks[0], &packet->vertex)) ||
+            !set_shader(drawing, drawing->fragment, view, &drawing->blocks[1], &packet->pixel))
+            return false;
+        sim_result result;
+        bool succeeded = sim_run_draw(gpu_device(drawing->fragment->gpu), packet, &result);
+        sim_add_result(total, &result);
+        if (!succeeded)
+            return false;
+    }
+    return true;
+}
+
+bool draw_launch(const LoadedKernel *vertex, const LoadedKernel *fragment, const Draw *draw, sim_result *result)
+{
+    *result = (sim_result){0};
+    Drawing drawing = {vertex,
+                       fragment,
+                       draw,
+                       fragment->object.target->name,
+                       {.options = draw->launch.options,
+                        .vertex_count = draw->vertex_count,
+                        .instance_count = draw->instance_count,
+                        .indices = draw->indices,
+                        .raster = draw->raster,
+                        .alpha_to_coverage = draw->alpha_to_coverage},
+                       .fault = &result->fault};
+    drawing.packet.options.target = drawing.target;
+    bool succeeded =
+        check_stages(&drawing) && describe_frame(&drawing) && map_ring(&drawing) && draw_views(&drawing, result);
+    for (size_t i = 0; i < COUNT_OF(drawing.blocks); i++)
+        arguments_release(fragment, &drawing.blocks[i]);
+    gpu_unmap(fragment->gpu, drawing.ring_range);
+    free(drawing.ring);
+    return succeeded;
+}

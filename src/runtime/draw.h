@@ -1,0 +1,29 @@
+/* Draws with a loaded vertex and fragment shader, doing a driver's work from what their code objects say. */
+#pragma once
+
+#include "runtime/launch.h"
+#include "sim/draw.h"
+
+typedef struct VertexBuffer {
+    GpuRange range;
+    uint32_t stride;
+} VertexBuffer;
+
+typedef struct Draw {
+    Launch launch; /* its options, bindings and push constants serve both stages */
+    VertexBuffer vertex_buffers[WS_MAX_VERTEX_BUFFERS];
+    ws_draw_parameters parameters;
+    uint32_t vertex_count, instance_count;
+    uint32_t view_count;     /* 0 without multiview */
+    const uint32_t *indices; /* or NULL */
+    sim_raster_state raster;
+    bool alpha_to_coverage;
+    ws_image colours[WS_MAX_TARGETS], depth, stencil; /* mapped and linear; the address is 0 where there is none */
+} Draw;
+
+/* NULL unless the kernel is a shader of that stage. */
+const ws_graphics *kernel_graphics(const LoadedKernel *kernel, ws_stage stage);
+
+/* With no vertex shader, the fragment shader covers the frame, and each of its inputs is (u, v, 0, 1).
+ * Returns false if the draw is refused or a shader faults; result->fault.message says why. */
+bool draw_launch(const LoadedKernel *vertex, const LoadedKernel *fragment, const Draw *draw, sim_result *result);

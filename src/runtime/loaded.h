@@ -1,0 +1,44 @@
+/* What dispatches and draws share: a loaded kernel, and its arguments. */
+#pragma once
+
+#include "object/object.h"
+#include "runtime/draw.h"
+
+struct LoadedKernel {
+    Gpu *gpu;
+    Arena arena;
+    CodeObject object;
+    const Kernel *kernel;
+    GpuRange image;
+};
+
+/* Returns false. */
+bool launch_refuse(sim_fault *fault, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* The arguments, and after them the tables of descriptors. */
+typedef struct ArgumentBlock {
+    char *bytes;
+    GpuRange range;
+} ArgumentBlock;
+
+/* Maps and fills a graphics shader's block, except for the arguments that the draw gives. Release it even on failure.
+ */
+bool arguments_map(const LoadedKernel *kernel, const Launch *launch, ArgumentBlock *block, sim_fault *fault);
+void arguments_release(const LoadedKernel *kernel, ArgumentBlock *block);
+
+/* ---- Descriptors ---- */
+
+enum { LARGEST_DESCRIPTOR_WORDS = 12 };
+
+typedef struct DescriptorKind {
+    const char *name; /* "a buffer"; NULL if the argument is not a descriptor or a table of them */
+    uint32_t bytes;
+    ws_argument_kind element;
+    bool is_table;
+} DescriptorKind;
+
+DescriptorKind descriptor_kind(ws_argument_kind kind);
+
+/* Returns NULL, or else what is wrong with the element of the binding. */
+const char *make_descriptor(const char *target, const ws_argument *argument, const Binding *binding, uint32_t element,
+                            bool may_be_missing, uint32_t words[LARGEST_DESCRIPTOR_WORDS]);

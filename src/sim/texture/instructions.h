@@ -1,0 +1,39 @@
+/* What the image instructions with and without a sampler share. */
+#pragma once
+
+#include "sim/texture/image.h"
+
+/* Walks one lane's address VGPRs in order. Each group of values starts in a dword of its own. */
+typedef struct AddressReader {
+    const Wave *wave;
+    const uint8_t *next;
+    size_t lane;
+} AddressReader;
+
+static inline void take_values(AddressReader *reader, unsigned count, bool halves, uint32_t *values)
+{
+    for (unsigned i = 0; i < count; i++) {
+        uint32_t word = wave_vgpr(reader->wave, REG_V0 + reader->next[i >> halves])[reader->lane];
+        values[i] = halves ? word >> 16 * (i % 2) & 0xffff : word;
+    }
+    reader->next += (count + halves) >> halves;
+}
+
+/* How many coordinates of an address lie within a layer. */
+static inline unsigned axes_of(ImageDim dim)
+{
+    return dim == DIM_3D ? 3 : dim == DIM_1D || dim == DIM_1D_ARRAY ? 1 : 2;
+}
+
+static inline bool has_layer(ImageDim dim)
+{
+    return dim >= DIM_CUBE && dim != DIM_2D_MSAA;
+}
+
+/* Reads the instruction's image descriptor, or faults. */
+void sim_open_image(Wave *wave, const Step *step, Image *image);
+
+/* Writes the active lanes' results. They are all computed first, since they may replace other lanes' addresses. */
+void sim_return_texels(Wave *wave, const Step *step, DataFormat format, const Texel texels[ROW]);
+
+void sim_run_sample(Wave *wave, const Step *step);

@@ -1,0 +1,207 @@
+/* Converts texels. Conversions to fixed point round to nearest, and those to small floats too. */
+#include "sim/texture/texel.h"
+
+#include "sim/registers.h"
+
+/* The formats of one shape have consecutive codes, in the order of Encoding. */
+static const struct {
+    uint8_t bits[4];
+    uint8_t first_code[2]; /* on RDNA2, and later */
+    uint8_t first, last;   /* Encoding */
+} runs[] = {
+    {{8}, {1, 1}, ENCODING_UNORM, ENCODING_SINT},
+    {{16}, {7, 7}, ENCODING_UNORM, ENCODING_FLOAT},
+    {{8, 8}, {14, 14}, ENCODING_UNORM, ENCODING_SINT},
+    {{32}, {20, 20}, ENCODING_UINT, ENCODING_FLOAT},
+    {{16, 16}, {23, 23}, ENCODING_UNORM, ENCODING_FLOAT},
+    {{11, 11, 10}, {36, 30}, ENCODING_FLOAT, ENCODING_FLOAT},
+    {{10, 10, 10, 2}, {50, 36}, ENCODING_UNORM, ENCODING_SINT},
+    {{8, 8, 8, 8}, {56, 42}, ENCODING_UNORM, ENCODING_SINT},
+    {{32, 32}, {62, 48}, ENCODING_UINT, ENCODING_FLOAT},
+    {{16, 16, 16, 16}, {65, 51}, ENCODING_UNORM, ENCODING_FLOAT},
+    {{32, 32, 32}, {72, 58}, ENCODING_UINT, ENCODING_FLOAT},
+    {{32, 32, 32, 32}, {75, 61}, ENCODING_UINT, ENCODING_FLOAT},
+    {{8}, {128, 64}, ENCODING_SRGB, ENCODING_SRGB},
+    {{8, 8}, {129, 65}, ENCODING_SRGB, ENCODING_SRGB},
+    {{8, 8, 8, 8}, {130, 66}, ENCODING_SRGB, ENCODING_SRGB},
+    {{9, 9, 9, 5}, {132, 67}, ENCODING_SHARED_EXPONENT, ENCODING_SHARED_EXPONENT},
+    {{5, 6, 5}, {133, 68}, ENCODING_UNORM, ENCODING_UNORM},
+    {{5, 5, 5, 1}, {134, 69}, ENCODING_UNORM, ENCODING_UNORM},
+    {{1, 5, 5, 5}, {135, 70}, ENCODING_UNORM, ENCODING_UNORM},
+    {{4, 4, 4, 4}, {136, 71}, ENCODING_UNORM, ENCODING_UNORM},
+};
+
+DataFormat sim_data_format(Chip chip, unsigned code)
+{
+    for (size_t i = 0; i < COUNT_OF(runs); i++) {
+        const uint8_t *bits = runs[i].bits;
+        unsigned step = code - runs[i].first_code[chip != RDNA2];
+        if (step <= (unsigned)(runs[i].last - runs[i].first))
+            return (DataFormat){{bits[0], bits[1], bits[2], bits[3]},
+                                (bits[0] + bits[1] + bits[2] + bits[3]) / 8,
+                                runs[i].first + step};
+    }
+    return (DataFormat){0};
+}
+
+/* ---- Channels ---- */
+
+/* Floats of 10 and 11 bits are halves with no sign and a shorter fraction. */
+enum { HALF_MAGNITUDE_BITS = 15, HALF_INFINITY = 0x7c00, SHARED_BIAS = 24, SHARED_BITS = 9 };
+
+static float clamp_float(float value, float low, float high)
+{
+    return value != value ? 0 : fminf(fmaxf(value, low), high);
+}
+
+static uint32_t decode_channel(Encoding encoding, unsigned bits, uint32_t stored)
+{
+    int32_t with_sign = (int32_t)sign_extend(stored, bits);
+    float unit = (float)stored / (float)low_bits(bits);
+    switch (encoding) {
+    case ENCODING_UNORM: return float_bits(unit);
+    case ENCODING_SNORM: return float_bits(fmaxf((float)with_sign / (float)low_bits(bits - 1), -1));
+    case ENCODING_USCALED: return float_bits((float)stored);
+    case ENCODING_SSCALED: return float_bits((float)with_sign);
+    case ENCODING_SINT: return (uint32_t)with_sign;
+    case ENCODING_SRGB: return float_bits(unit <= 0.04045f ? unit / 12.92f : powf((unit + 0.055f) / 1.055f, 2.4f));
+    case ENCODING_FLOAT:
+        if (bits == 32)
+            return stored;
+        return float_bits(sim_float_from_half(bits == 16 ? stored : stored << (HALF_MAGNITUDE_BITS - bits)));
+    default: return stored;
+    }
+}
+
+static uint32_t unsigned_float(float value, unsigned bits)
+{
+    unsigned dropped = HALF_MAGNITUDE_BITS - bits;
+    if (value != value)
+        return (uint32_t)low_bits(bits);
+    uint32_t half = value > 0 ? sim_half_from_float(value) : 0;
+    return (isinf(value) ? half : MIN(half + (1u << dropped >> 1), HALF_INFINITY - 1)) >> dropped;
+}
+
+static uint32_t encode_channel(Encoding encoding, unsigned bits, uint32_t shown)
+{
+    float value = as_float(shown), unit = clamp_float(value, 0, 1);
+    int64_t most = (int64_t)low_bits(bits), most_signed = most / 2;
+    switch (encoding) {
+    case ENCODING_SRGB: unit = unit <= 0.0031308f ? unit * 12.92f : 1.055f * powf(unit, 1 / 2.4f) - 0.055f; break;
+    case ENCODING_SNORM: return (uint32_t)lrintf(clamp_float(value, -1, 1) * (float)most_signed);
+    case ENCODING_USCALED: return (uint32_t)clamp_float(value, 0, (float)most);
+    case ENCODING_SSCALED: return (uint32_t)(int32_t)clamp_float(value, (float)~most_signed, (float)most_signed);
+    case ENCODING_UINT: return (uint32_t)MIN(shown, most);
+    case ENCODING_SINT: return (uint32_t)clamp_integer((int32_t)shown, ~most_signed, most_signed);
+    case ENCODING_FLOAT:
+        return bits == 32 ? shown : bits == 16 ? sim_half_from_float(value) : unsigned_float(value, bits);
+    default: break;
+    }
+    return (uint32_t)lrintf(unit * (float)most);
+}
+
+static Encoding channel_encoding(DataFormat format, unsigned channel)
+{
+    return format.encoding == ENCODING_SRGB && channel == 3 ? ENCODING_UNORM : format.encoding;
+}
+
+/* ---- Texels ---- */
+
+static Texel with_own_exponents(Texel stored)
+{
+    Texel texel = {{0}};
+    for (unsigned i = 0; i < 3; i++)
+        texel.channels[i] = float_bits(ldexpf((float)stored.channels[i], (int)stored.channels[3] - SHARED_BIAS));
+    return texel;
+}
+
+static uint32_t with_shared_exponent(Texel texel)
+{
+    float values[3], largest = 0;
+    for (unsigned i = 0; i < 3; i++) {
+        values[i] = clamp_float(as_float(texel.channels[i]), 0, 0x1.ffp15f);
+        largest = fmaxf(largest, values[i]);
+    }
+    uint32_t exponent = 0;
+    while (lroundf(ldexpf(largest, SHARED_BIAS - (int)exponent)) >> SHARED_BITS)
+        exponent++;
+    uint32_t word = exponent << 3 * SHARED_BITS;
+    for (unsigned i = 0; i < 3; i++)
+        word |= (uint32_t)lroundf(ldexpf(values[i], SHARED_BIAS - (int)exponent)) << i * SHARED_BITS;
+    return word;
+}
+
+Texel sim_decode_texel(DataFormat format, const uint8_t *bytes)
+{
+    uint32_t words[4] = {0};
+    memcpy(words, bytes, format.bytes);
+    Texel texel = {{0}};
+    for (unsigned i = 0, start = 0; i < 4 && format.bits[i]; start += format.bits[i++])
+        texel.channels[i] = decode_channel(channel_encoding(format, i), format.bits[i],
+                                           field_of(words[start / 32], start % 32, format.bits[i]));
+    return format.encoding == ENCODING_SHARED_EXPONENT ? with_own_exponents(texel) : texel;
+}
+
+void sim_encode_texel(DataFormat format, Texel texel, uint8_t *bytes)
+{
+    uint32_t words[4] = {0};
+    for (unsigned i = 0, start = 0; i < 4 && format.bits[i]; start += format.bits[i++])
+        words[start / 32] = with_field(words[start / 32], start % 32, format.bits[i],
+                                       encode_channel(channel_encoding(format, i), format.bits[i], texel.channels[i]));
+    if (format.encoding == ENCODING_SHARED_EXPONENT)
+        words[0] = with_shared_exponent(texel);
+    memcpy(bytes, words, format.bytes);
+}
+
+Texel sim_select(DataFormat format, unsigned selectors, Texel stored)
+{
+    Texel shown;
+    for (unsigned i = 0; i < 4; i++) {
+        unsigned selector = field_of(selectors, 3 * i, 3);
+        shown.channels[i] = selector >= SELECT_X ? stored.channels[selector - SELECT_X]
+                                                 : (selector == SELECT_ONE ? format_one(format) : 0);
+    }
+    return shown;
+}
+
+Texel sim_unselect(unsigned selectors, Texel shown)
+{
+    Texel stored = {{0}};
+    for (unsigned i = 4; i--;)
+        if (field_of(selectors, 3 * i, 3) >= SELECT_X)
+            stored.channels[field_of(selectors, 3 * i, 3) - SELECT_X] = shown.channels[i];
+    return stored;
+}
+
+/* ---- Registers ---- */
+
+static Encoding half_encoding(DataFormat format)
+{
+    return format_is_integer(format) ? format.encoding : ENCODING_FLOAT;
+}
+
+void sim_write_texel(Wave *wave, size_t lane, TexelOperand operand, DataFormat format, Texel texel)
+{
+    unsigned slot = operand.starts_high;
+    FOR_EACH_LANE(channel, operand.channels) {
+        uint32_t value = texel.channels[channel],
+                 *word = &wave_vgpr(wave, operand.first + (slot >> operand.halves))[lane];
+        *word = operand.halves
+                    ? with_field(*word, 16 * (slot % 2), 16, encode_channel(half_encoding(format), 16, value))
+                    : value;
+        slot++;
+    }
+}
+
+Texel sim_read_texel(const Wave *wave, size_t lane, TexelOperand operand, DataFormat format)
+{
+    Texel texel = {{0}};
+    unsigned slot = operand.starts_high;
+    FOR_EACH_LANE(channel, operand.channels) {
+        uint32_t word = wave_vgpr(wave, operand.first + (slot >> operand.halves))[lane];
+        texel.channels[channel] =
+            operand.halves ? decode_channel(half_encoding(format), 16, field_of(word, 16 * (slot % 2), 16)) : word;
+        slot++;
+    }
+    return texel;
+}
