@@ -87,7 +87,7 @@ static void describe_vertex(const Description *d)
     set(d, WS_SPI_SHADER_PGM_RSRC2,
         (d->uses.instance_id ? (uint32_t)vgprs.instance_id - vgprs.vertex_id : 0) << ES_VGPRS_SHIFT);
     set(d, WS_VGT_SHADER_STAGES_EN, stages_enabled(d));
-    set(d, WS_VGT_PRIMITIVEID_EN, d->uses.primitive_id);
+    set(d, WS_VGT_PRIMITIVEID_EN, d->uses.primitive_id && !d->is_compact);
     set(d, WS_SPI_VS_OUT_CONFIG, out_config(d));
     set(d, WS_SPI_SHADER_IDX_FORMAT, ONE_COMPONENT);
     set(d, WS_SPI_SHADER_POS_FORMAT, FOUR_COMPONENTS_EACH & (uint32_t)low_bits(4 * d->graphics->position_exports));
@@ -117,10 +117,13 @@ static uint32_t depth_control(const IrGraphics *g)
            (uint32_t)g->depth_bound << BOUND_SHIFT | bit_if(g->post_depth_coverage, POST_DEPTH);
 }
 
-static void count_parameters(const Description *d)
+static void control_inputs(const Description *d)
 {
-    enum { PRIMITIVE_COUNT_SHIFT = 9, PS_W32 = 15, COMPACT_COUNT_SHIFT = 11 };
-    uint32_t count = d->out->parameter_count, control = bit_if(d->is_wave32, PS_W32);
+    enum { PRIMITIVE_COUNT_SHIFT = 9, ALWAYS_CENTROID = 14, PS_W32 = 15, COMPACT_COUNT_SHIFT = 11 };
+    uint32_t count = d->out->parameter_count, inputs = d->uses.pixel_inputs;
+    /* Left to itself, the hardware omits a centroid that equals the centre. */
+    bool has_centroid = inputs & (1u << PIXEL_PERSPECTIVE_CENTROID | 1u << PIXEL_LINEAR_CENTROID);
+    uint32_t control = bit_if(d->is_wave32, PS_W32) | bit_if(has_centroid, ALWAYS_CENTROID);
     if (d->is_compact)
         set(d, WS_SPI_VS_OUT_CONFIG, count << COMPACT_COUNT_SHIFT);
     else if (has_primitive_id(d->out) && !target_has(d->target, FEATURE_ATTRIBUTE_RING))
@@ -135,7 +138,7 @@ static void describe_fragment(const Description *d)
     enum { POSITION_AT_SAMPLE = 2 << 16 };
     set(d, WS_SPI_PS_INPUT_ENA, d->uses.pixel_inputs);
     set(d, WS_SPI_PS_INPUT_ADDR, d->uses.pixel_inputs);
-    count_parameters(d);
+    control_inputs(d);
     set(d, WS_SPI_BARYC_CNTL, d->out->per_sample ? POSITION_AT_SAMPLE : 0);
     set(d, WS_SPI_SHADER_Z_FORMAT, d->graphics->depth_format);
     set(d, WS_SPI_SHADER_COL_FORMAT, d->graphics->colour_formats);

@@ -1,13 +1,15 @@
 /* Loads the kernel arguments in a few wide pieces. Usually that happens once, at the start, under a single wait. When
- * the pieces would take too many scalar registers, each straight run loads again those that it uses. */
+ * the pieces would take too many scalar registers, each straight run loads again those that it uses,
+ * unless one was used just before it. */
 #include "opt/edit.h"
 
-enum { MOST_RESIDENT_DWORDS = 64 };
+enum { MOST_RESIDENT_DWORDS = 64, LONGEST_REST = 64 /* nodes between two uses of one load */ };
 
 typedef struct Piece {
     uint32_t first, dwords;
-    IrValue loaded; /* its newest load */
-    IrValue run;    /* where that is */
+    IrValue loaded;           /* its newest load */
+    IrValue run;              /* where that is */
+    IrValue last_user, reach; /* later runs before `reach` may use it too */
 } Piece;
 
 typedef struct Arguments {
@@ -78,6 +80,7 @@ static IrNode from_piece(Arguments *a, IrNode argument, IrValue before, IrValue 
         piece->loaded =
             edit_insert(&a->edit, before, (IrNode){.op = IR_ARGUMENT, .type = type, .imm = 4 * piece->first});
         piece->run = run;
+        piece->reach = IR_NONE;
     }
     return (IrNode){
         .op = IR_EXTRACT, .type = argument.type, .arg = {piece->loaded}, .imm = argument.imm / 4 - piece->first};
@@ -97,6 +100,21 @@ static void load_at_start(Arguments *a, IrValue argument)
         a->program->nodes[argument] = part;
 }
 
+/* A load that dominates the user serves it too, if it is not kept alive for long or round a loop. */
+static IrNode from_recent_piece(Arguments *a, IrNode argument, IrValue user, IrValue run)
+{
+    const Regions *regions = opt_regions(a->edit.opt);
+    Piece *piece = &a->pieces.items[a->piece_at[argument.imm / 4]];
+    if (user < piece->reach && user - piece->last_user <= LONGEST_REST &&
+        regions->loop[user] == regions->loop[piece->last_user])
+        piece->run = run;
+    IrNode part = from_piece(a, argument, user, run);
+    piece->last_user = user;
+    if (!piece->reach)
+        piece->reach = regions->parent[user] ? a->program->nodes[regions->parent[user]].imm : a->edit.old_count;
+    return part;
+}
+
 static void load_in_each_run(Arguments *a)
 {
     IrProgram *program = a->program;
@@ -110,7 +128,8 @@ static void load_in_each_run(Arguments *a)
                 continue;
             IrValue before = node.op == IR_PHI ? regions->edges[node.arg[0] + i] : user;
             /* An edge is a run of its own. */
-            IrNode part = from_piece(a, argument, before, node.op == IR_PHI ? a->edit.old_count + before : run);
+            IrNode part = node.op == IR_PHI ? from_piece(a, argument, before, a->edit.old_count + before)
+                                            : from_recent_piece(a, argument, user, run);
             IrValue value = is_whole(a, part) ? part.arg[0] : edit_insert(&a->edit, before, part);
             ir_operands(program, &program->nodes[user]).items[i] = value;
         }

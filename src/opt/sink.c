@@ -113,8 +113,8 @@ static void note_phi_uses(Sinker *s, IrValue marker)
 static void note_export_uses(Sinker *s, IrValue at)
 {
     IrValue first = at;
-    while (s->nodes[first - 1].op == IR_EXPORT)
-        first--;
+    for (IrValue before = at - 1; s->nodes[before].op == IR_EXPORT || s->nodes[before].op == IR_UNDEF; before--)
+        first = s->nodes[before].op == IR_EXPORT ? before : first;
     for (unsigned i = 0; i < 2; i++)
         note_use(s, s->nodes[at].arg[i], first, first == at);
 }

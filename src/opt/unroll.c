@@ -7,6 +7,7 @@
 
 enum {
     MAX_EXITS = 3,
+    LONGEST_FLAT_IF = 16,  /* in nodes; a shorter one is an exit, or likely to become selects */
     MOST_COPIED = 1 << 18, /* nodes, in one replay, whether or not they then fold away */
 };
 
@@ -16,6 +17,7 @@ typedef struct Budget {
 
 static const Budget plain_budget = {32, 1024};
 static const Budget loading_budget = {128, 2048}; /* the loads of all trips can be in flight at once */
+static const Budget branching_budget = {32, 256}; /* little overlaps across branches, and such shaders are long */
 static const Budget indexing_budget = {256, 1 << 15};
 static const Budget hinted_budget = {1024, 1 << 17};
 
@@ -26,7 +28,7 @@ typedef struct Loop {
     uint32_t size;           /* of a trip, with the loops inside it unrolled where they will be */
     uint32_t open_ifs;       /* during the survey */
     IrValue skippable_until; /* during the survey: a break may pass over all before this */
-    bool loads, stores, has_loop, indexes_local, unrolls;
+    bool loads, stores, samples, branches, has_loop, indexes_local, unrolls;
 } Loop;
 
 typedef struct Unroller {
@@ -51,6 +53,8 @@ static Budget budget_for(const Replay *r, const Loop *loop)
         return hinted_budget;
     if (loop->indexes_local)
         return indexing_budget;
+    if (loop->branches && (loop->samples || r->from->shader->stage != WS_STAGE_COMPUTE))
+        return branching_budget;
     return loop->loads && !loop->stores ? loading_budget : plain_budget;
 }
 
@@ -197,6 +201,7 @@ static bool arm_leaves(const Replay *r, IrValue arm, IrValue loop)
 
 static void survey_if(const Replay *r, Loop *loop, IrValue at)
 {
+    loop->branches |= r->nodes[r->nodes[at].imm].imm - at > LONGEST_FLAT_IF;
     if (loop->open_ifs++ || at < loop->skippable_until || loop->exit_count == MAX_EXITS)
         return;
     bool then_leaves = arm_leaves(r, at, loop->opener);
@@ -213,6 +218,8 @@ static void survey_loop_end(Replay *r, Loop *loop, Loop *outer)
     outer->size = (uint32_t)MIN(outer->size + size, MOST_COPIED);
     outer->has_loop |= loop->has_loop || !decision.trips.known;
     outer->loads |= loop->loads;
+    outer->samples |= loop->samples;
+    outer->branches |= loop->branches;
     outer->stores |= loop->stores;
 }
 
@@ -225,6 +232,7 @@ static void survey(Replay *r, Unroller *u)
         const IrNode *node = &r->nodes[at];
         Loop *loop = &u->loops.items[u->number[loop_of[at]]];
         loop->size += ir_is_instruction(node);
+        loop->samples |= ir_is_image_op(node->op);
         if (is_access(node) && access_space(node) <= SPACE_GLOBAL)
             *(is_load(node) ? &loop->loads : &loop->stores) = true;
         if (node->op == IR_IF) {

@@ -243,6 +243,6 @@ void spv_export_fragment(Reader *r)
     for (unsigned i = 0; i < outputs.export_count; i++)
         ir_emit(b, (IrNode){.op = IR_EXPORT,
                             .sub = outputs.exports[i].flags | (i + 1 == outputs.export_count ? IR_EXPORT_DONE : 0),
-                            .arg = {data[i], graphics->discards ? alive : IR_NONE},
+                            .arg = {data[i], graphics->discards && !i ? alive : IR_NONE},
                             .imm = outputs.exports[i].target});
 }

@@ -8,11 +8,12 @@
 
 /* ---- Derivatives ---- */
 
+/* The second move comes last, where its reader can absorb it, and coarse derivatives share all before it. */
 static IrValue difference(Reader *r, IrValue x, uint8_t from_lanes, uint8_t to_lanes)
 {
     IrValue from = ir_emit(&r->b, (IrNode){.op = IR_QUAD_SWIZZLE, .arg = {x}, .imm = from_lanes});
-    IrValue to = ir_emit(&r->b, (IrNode){.op = IR_QUAD_SWIZZLE, .arg = {x}, .imm = to_lanes});
-    return spv_subtract(r, to, from);
+    IrValue relative = spv_subtract(r, x, from);
+    return ir_emit(&r->b, (IrNode){.op = IR_QUAD_SWIZZLE, .arg = {relative}, .imm = to_lanes});
 }
 
 /* A quad's lanes are its top left, top right, bottom left and bottom right pixels. */

@@ -136,10 +136,10 @@ void select_parameter(Selector *s, const IrNode *node)
     enum { EACH_OF_QUAD = 0x55 };
     static const uint8_t selectors[] = {[IR_PLANE_ORIGIN] = 2, [IR_PLANE_ALONG_I] = 0, [IR_PLANE_ALONG_J] = 1};
     if (target_has(s->target, FEATURE_PARAM_LOAD)) {
-        Source planes = load_planes(s, node);
-        planes.swizzle = SWIZZLE_DPP16;
-        planes.bits = (uint64_t)node->sub * EACH_OF_QUAD;
-        emit_valu1(s, V_MOV_B32, define(s), planes);
+        Operand planes = load_planes(s, node).reg;
+        emit_valu1(s, V_MOV_B32, define(s), swizzled(planes, SWIZZLE_DPP16, node->sub * EACH_OF_QUAD));
+        s->nodes[s->current].is_dpp_move = true;
+        s->nodes[s->current].last_inst = s->out->insts.count - 1;
         return;
     }
     MInst *move = emit_valu1(s, V_INTERP_MOV_F32, define(s), NO_SOURCE);
@@ -179,18 +179,50 @@ static void keep_surviving_pixels(Selector *s, IrValue alive)
     s->helpers_end = IR_NONE;
 }
 
+/* A wave with no pixel left must still end its exports, and may do so only with one that has no channels. */
+static void emit_exit_for_dead_wave(Selector *s, Label label, const MInst *last)
+{
+    emit(s, S_ENDPGM);
+    begin_block(s, label, false);
+    MInst *export = emit(s, EXP);
+    export->mods.done = true;
+    export->mods.valid_mask = last->mods.valid_mask;
+    export->mods.export_target = target_has(s->target, FEATURE_COMPRESSED_EXPORTS) ? EXPORT_NULL
+                                 : last->mods.export_target == EXPORT_DEPTH        ? EXPORT_DEPTH
+                                                                                   : EXPORT_COLOR0;
+}
+
+static IrValue next_of_run(const Selector *s, IrValue export)
+{
+    IrValue next = export + 1;
+    while (next < s->ir->count && node_of(s, next)->op == IR_UNDEF)
+        next++;
+    return next < s->ir->count && node_of(s, next)->op == IR_EXPORT ? next : IR_NONE;
+}
+
 /* Takes a whole run of exports, so that nothing comes between them. */
 void select_export(Selector *s, const IrNode *node)
 {
     enum { LONGEST_RUN = WS_MAX_TARGETS + 2 };
     MInst run[LONGEST_RUN];
     unsigned count = 0;
-    for (IrValue at = s->current; count < LONGEST_RUN && at < s->ir->count && node_of(s, at)->op == IR_EXPORT; at++) {
+    for (IrValue at = s->current; at && count < LONGEST_RUN; at = next_of_run(s, at)) {
         s->current = at;
         run[count++] = prepare_export(s, node_of(s, at));
     }
-    if (s->ir->shader->stage == WS_STAGE_FRAGMENT)
+    bool is_fragment = s->ir->shader->stage == WS_STAGE_FRAGMENT;
+    if (is_fragment && s->current + 1 < s->ir->count)
+        arena_fail(s->out->arena, WS_ERROR_INTERNAL, "a fragment shader's exports must be its last nodes");
+    if (is_fragment)
         keep_surviving_pixels(s, node->arg[1]);
+    bool may_be_dead = node->arg[1] && (count > 1 || run[0].mods.export_mask);
+    Label dead = may_be_dead ? new_label(s) : 0;
+    if (may_be_dead) {
+        emit_branch(s, S_CBRANCH_EXECZ, dead);
+        begin_block(s, new_label(s), true);
+    }
     for (unsigned i = 0; i < count; i++)
         *emit(s, EXP) = run[i];
+    if (may_be_dead)
+        emit_exit_for_dead_wave(s, dead, &run[count - 1]);
 }

@@ -1,7 +1,7 @@
 #version 450
 // Helpers run up to the last derivative. A store before it masks them out, and one after it has no need to.
 // with
-// has s_mov_b64 (s\[\d+:\d+\]), exec\n ... s_wqm_b64 exec, exec ... s_and_b64 exec, \S+, \1\n ... buffer_store_b32 ... quad_perm:\[1,1,3,3\] ... s_mov_b64 exec, \1\n ... buffer_store_b32
+// has s_mov_b64 (s\[\d+:\d+\]), exec\n ... s_wqm_b64 exec, exec ... s_and_b64 exec, \S+, \1\n ... buffer_store_b32 ... quad_perm:\[0,0,2,2\] ... s_mov_b64 exec, \1\n ... buffer_store_b32
 // with --target gfx1030
 // has v_interp_p1_f32 ... v_interp_p2_f32 ... exp mrt0 .* done compr vm
 layout(binding = 0) buffer Out { float before[64], after[64]; };
