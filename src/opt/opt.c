@@ -26,6 +26,7 @@ typedef enum PassId {
     ARGUMENTS,
     SINK,
     HOIST,
+    SHARED,
     PASS_COUNT
 } PassId;
 
@@ -56,6 +57,7 @@ static const Pass passes[PASS_COUNT] = {
     [ARGUMENTS] = {"arguments", true, opt_merge_arguments, NULL},
     [SINK] = {"sink", true, opt_sink, NULL},
     [HOIST] = {"hoist", true, opt_hoist, NULL},
+    [SHARED] = {"shared", true, opt_squeeze_shared, NULL},
 };
 
 static bool is_enabled(const Opt *opt, PassId pass)
@@ -138,6 +140,7 @@ IrProgram opt_run(IrProgram program, const OptOptions *options)
     edit(&opt, ARGUMENTS);
     edit(&opt, KEEP);
     edit(&opt, LEGALIZE);
+    edit(&opt, SHARED);
     edit(&opt, SINK);
     if (opt.edited) /* and sinking, which drops what edits leave unused, is switched off */
         edit(&opt, DEAD);

@@ -122,6 +122,7 @@ void opt_narrow_bits(Opt *opt);
 void opt_trim_channels(Opt *opt);
 void opt_fold_offsets(Opt *opt);
 void opt_merge_arguments(Opt *opt);
+void opt_squeeze_shared(Opt *opt);
 void opt_sink(Opt *opt);
 void opt_hoist(Opt *opt);
 void opt_locals_to_scratch(Opt *opt);
