@@ -44,12 +44,14 @@ static inline Operand operand_part(Operand x, unsigned first, unsigned dwords)
 #define FOR_VREGS(name, x)                                                                                  \
     for (uint32_t name = operand_reg(x), name##_end = name >= FIRST_VIRTUAL ? name + operand_dwords(x) : 0; \
          name < name##_end; name++)
-#define FOR_DEFS(name, inst)                            \
-    for (unsigned slot_ = 0; slot_ < MIR_DSTS; slot_++) \
-        FOR_VREGS(name, (inst)->dst[slot_])
-#define FOR_USES(name, inst)                                          \
-    for (unsigned slot_ = 0; slot_ < mir_source_count(inst); slot_++) \
-        FOR_VREGS(name, (inst)->sources[slot_])
+/* Visits those of several. The slots are found without branches, which would be unpredictable. */
+#define FOR_SLOTS(name, operands, slots)                                                          \
+    for (unsigned slots_ = slots; slots_; slots_ &= slots_ - 1)                                   \
+        for (uint32_t operand_ = (operands)[__builtin_ctz(slots_)], name = operand_reg(operand_), \
+                      left_ = operand_dwords(operand_);                                           \
+             left_; left_--, name++)
+#define FOR_DEFS(name, inst) FOR_SLOTS(name, (inst)->dst, mir_virtual_results(inst))
+#define FOR_USES(name, inst) FOR_SLOTS(name, (inst)->sources, mir_virtual_sources(inst))
 
 enum {
     MIR_DSTS = 2,
@@ -86,6 +88,20 @@ _Static_assert(sizeof(MInst) == 48, "every walk pays for this");
 static inline unsigned mir_source_count(const MInst *inst)
 {
     return MIR_SRCS + inst->more_sources;
+}
+
+static inline unsigned mir_virtual_results(const MInst *inst)
+{
+    return operand_is_virtual(inst->dst[0]) | (unsigned)operand_is_virtual(inst->dst[1]) << 1;
+}
+
+static inline unsigned mir_virtual_sources(const MInst *inst)
+{
+    unsigned slots = operand_is_virtual(inst->src[0]) | (unsigned)operand_is_virtual(inst->src[1]) << 1 |
+                     (unsigned)operand_is_virtual(inst->src[2]) << 2 | (unsigned)operand_is_virtual(inst->src[3]) << 3;
+    for (unsigned slot = MIR_SRCS; slot < mir_source_count(inst); slot++)
+        slots |= (unsigned)operand_is_virtual(inst->sources[slot]) << slot;
+    return slots;
 }
 
 /* The sources that hold an image's address, in order. Data takes precedence over it. */
