@@ -29,8 +29,8 @@ typedef struct Assigner {
 
 static uint64_t bits_of_row(const Segment *segment, uint32_t row)
 {
-    uint64_t from = row == segment->start / 64 ? UINT64_MAX << segment->start % 64 : UINT64_MAX;
-    return row == (segment->end - 1) / 64 ? from & UINT64_MAX >> (63 - (segment->end - 1) % 64) : from;
+    uint32_t first = MAX(segment->start, row * 64), last = MIN(segment->end - 1, row * 64 + 63);
+    return UINT64_MAX << first % 64 & UINT64_MAX >> (63 - last % 64);
 }
 
 static bool is_free(const Assigner *a, uint32_t first, uint32_t place)
@@ -93,9 +93,10 @@ static int32_t choose_place(const Assigner *a, const Web *web)
     const Segment *segment = &webs->segments.items[webs->ranges[web->first + probe]];
     const uint64_t *row = a->busy[vreg.bank] + (size_t)(segment->start / 64) * banks[vreg.bank].count + probe;
     uint64_t bits = bits_of_row(segment, segment->start / 64);
+    bool is_all = vreg.size == 1 && !segment->next && segment->start / 64 == (segment->end - 1) / 64;
     int32_t step = (int32_t)tuple_alignment(vreg.bank, vreg.size), last = a->limit.regs[vreg.bank] - vreg.size;
     for (int32_t place = 0; place <= last; place += step)
-        if (!(row[place] & bits) && is_free(a, web->first, (uint32_t)place))
+        if (!(row[place] & bits) && (is_all || is_free(a, web->first, (uint32_t)place)))
             return place;
     return -1;
 }
@@ -173,6 +174,8 @@ bool assign_registers(const MProgram *program, const Webs *webs, Demand limit, u
         a.busy[bank] =
             ARENA_ZEROED(program->arena, uint64_t, BITSET_WORDS(2 * (size_t)program->insts.count) * banks[bank].count);
     result->physical = ARENA_ARRAY(program->arena, Reg, program->vregs.count);
+    for (Reg reg = 0; reg < FIRST_VIRTUAL; reg++)
+        result->physical[reg] = reg;
     result->used = (Demand){{0}};
 
     uint32_t count;

@@ -21,10 +21,10 @@ static bool only_computes(const MInst *inst)
 /* An update such as `mask |= x` does not keep its own register alive. */
 static void count_reads(Sweep *sweep, const MInst *inst, uint32_t step)
 {
-    for (unsigned slot = 0; slot < mir_source_count(inst); slot++)
-        if (inst->sources[slot] != inst->dst[0] || !only_computes(inst))
-            FOR_VREGS(reg, inst->sources[slot])
-                sweep->readers[reg] += step;
+    Operand updated = inst->dst[0];
+    FOR_USES(reg, inst)
+        if (reg - operand_reg(updated) >= operand_dwords(updated) || !only_computes(inst))
+            sweep->readers[reg] += step;
 }
 
 static bool is_needed(const Sweep *sweep, const MInst *inst)

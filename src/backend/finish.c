@@ -14,7 +14,7 @@ typedef struct Finisher {
 
 static Reg physical_of(const Finisher *f, Operand x)
 {
-    return !x ? REG_NULL : operand_is_virtual(x) ? f->physical[operand_reg(x)] : (Reg)operand_reg(x);
+    return f->physical[operand_reg(x) | (x ? 0 : REG_NULL)];
 }
 
 static void list_image_addresses(const Finisher *f, const MInst *from, Inst *inst)

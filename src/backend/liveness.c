@@ -123,6 +123,12 @@ static Span span_of(const Trace *trace, const Loops *loops)
     return span;
 }
 
+/* Scalars that were loaded together at the start are many, and have next to no gaps. */
+static bool is_argument(VReg vreg, const Trace *trace)
+{
+    return vreg.bank == BANK_SCALAR && vreg.size > 2 && trace->last_def == 1;
+}
+
 Liveness find_liveness(const MProgram *program)
 {
     Arena *arena = program->arena;
@@ -149,7 +155,8 @@ Liveness find_liveness(const MProgram *program)
         for (uint32_t reg = FIRST_VIRTUAL; reg < program->vregs.count; reg++) {
             VReg vreg = program->vregs.items[reg];
             if (!traces[reg].uses || !traces[reg].first_def || (vreg.flags & VREG_RESERVED) ||
-                trace_register(&tracer, reg, &traces[reg], graphs[vreg.bank], longest_trace[vreg.bank]))
+                (!is_argument(vreg, &traces[reg]) &&
+                 trace_register(&tracer, reg, &traces[reg], graphs[vreg.bank], longest_trace[vreg.bank])))
                 continue;
             Span span = span_of(&traces[reg], &loops);
             /* A last definition in the span's last block would make it look dead on the way in. */

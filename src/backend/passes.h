@@ -58,7 +58,7 @@ Pressure measure_pressure(const MProgram *program, const Liveness *liveness);
 MInst *schedule_loads(const MProgram *program, const Liveness *liveness, const Pressure *pressure, Demand limit);
 
 typedef struct Allocation {
-    Reg *physical; /* by virtual register */
+    Reg *physical; /* by register; a physical one stands for itself */
     Demand used;
     Demand spilled;
 } Allocation;
