@@ -105,6 +105,7 @@ typedef struct ws_graphics_options {
     ws_format targets[WS_MAX_TARGETS]; /* default: RGBA16F for floats, and 32-bit channels for integers */
     uint32_t unused_targets;           /* a bit for each that has no attachment */
     uint32_t samples;                  /* 1, 2, 4 or 8, at the standard positions; default 1 */
+    bool sample_shading;               /* run the fragment shader for each sample, though it does not ask for that */
     bool alpha_to_coverage;
     bool multiview;    /* view N is drawn to layer N; without this, the view index is 0 */
     bool primitive_id; /* an unlinked vertex shader passes it on, for a fragment shader that reads it */

@@ -166,7 +166,8 @@ ws_shader pipeline_from_spirv(Arena *arena, const void *spirv, size_t size, cons
 }
 
 /* The vertex shader is read twice: first for its constant outputs, and again once it is known which others are used. */
-void pipeline_link(Arena *arena, const ws_module *vertex, const ws_module *fragment, ws_shader shaders[2])
+void pipeline_link(Arena *arena, const ws_module *vertex, const ws_module *fragment, ws_shader shaders[2],
+                   volatile ws_stage *at_hand)
 {
     ws_options vertex_options = settle(arena, vertex->options), fragment_options = settle(arena, fragment->options);
     vertex_options.stage = WS_STAGE_VERTEX;
@@ -174,7 +175,10 @@ void pipeline_link(Arena *arena, const ws_module *vertex, const ws_module *fragm
     if (pipeline_target(arena, vertex_options.target) != pipeline_target(arena, fragment_options.target))
         arena_fail(arena, WS_ERROR_OPTION, "the two stages are for different targets");
     IrLink link = {0};
+    *at_hand = WS_STAGE_VERTEX;
     read_module(arena, vertex, &vertex_options, &link);
+    *at_hand = WS_STAGE_FRAGMENT;
     shaders[1] = compile_ir(read_module(arena, fragment, &fragment_options, &link), &fragment_options, &link);
+    *at_hand = WS_STAGE_VERTEX;
     shaders[0] = compile_ir(read_module(arena, vertex, &vertex_options, &link), &vertex_options, NULL);
 }

@@ -11,6 +11,7 @@ OptOptions pipeline_opt_options(const Target *target, const ws_options *options)
 
 /* `options` may be NULL. */
 ws_shader pipeline_from_spirv(Arena *arena, const void *spirv, size_t size, const ws_options *options);
-/* Gives the vertex shader, and then the fragment shader. */
-void pipeline_link(Arena *arena, const ws_module *vertex, const ws_module *fragment, ws_shader shaders[2]);
+/* Gives the vertex shader, and then the fragment shader. `at_hand` tells after a failure which one it was in. */
+void pipeline_link(Arena *arena, const ws_module *vertex, const ws_module *fragment, ws_shader shaders[2],
+                   volatile ws_stage *at_hand);
 ws_shader pipeline_from_ir(IrProgram program, const ws_options *options);

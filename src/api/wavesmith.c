@@ -35,15 +35,29 @@ ws_status ws_compile(ws_compiler *compiler, const void *spirv, size_t size, cons
     return WS_OK;
 }
 
+static void name_stage(char message[ARENA_MESSAGE_SIZE], ws_stage stage)
+{
+    const char *prefix = stage == WS_STAGE_VERTEX     ? "the vertex shader: "
+                         : stage == WS_STAGE_FRAGMENT ? "the fragment shader: "
+                                                      : "";
+    size_t length = strlen(prefix);
+    memmove(message + length, message, ARENA_MESSAGE_SIZE - length - 1);
+    memcpy(message, prefix, length); // NOLINT(bugprone-not-null-terminated-result): the old message follows
+    message[ARENA_MESSAGE_SIZE - 1] = 0;
+}
+
 ws_status ws_compile_linked(ws_compiler *compiler, const ws_module *vertex, const ws_module *fragment,
                             ws_shader *vertex_shader, ws_shader *fragment_shader)
 {
     arena_reset(&compiler->arena);
     *vertex_shader = *fragment_shader = (ws_shader){0};
-    if (setjmp(compiler->arena.on_failure))
+    volatile ws_stage at_hand = WS_STAGE_COMPUTE;
+    if (setjmp(compiler->arena.on_failure)) {
+        name_stage(compiler->arena.message, at_hand);
         return compiler->arena.status;
+    }
     ws_shader shaders[2];
-    pipeline_link(&compiler->arena, vertex, fragment, shaders);
+    pipeline_link(&compiler->arena, vertex, fragment, shaders, &at_hand);
     *vertex_shader = shaders[0];
     *fragment_shader = shaders[1];
     return WS_OK;

@@ -69,6 +69,18 @@ static void move_dword(Finisher *f, const MInst *copy, Reg to, Reg from)
     move->src[0] = from;
 }
 
+static void lower_interpolation(Finisher *f, const MInst *both)
+{
+    Inst *first = append(f, both);
+    first->op = V_INTERP_P1_F32;
+    first->src[1] = REG_NULL;
+    Inst *second = append(f, both);
+    second->op = V_INTERP_P2_LEGACY_F32;
+    second->src[0] = second->src[1];
+    second->src[1] = REG_NULL;
+    second->src[2] = second->dst[0];
+}
+
 static void lower_copy(Finisher *f, const MInst *copy)
 {
     Reg to = physical_of(f, copy->dst[0]), from = physical_of(f, copy->src[0]);
@@ -201,6 +213,8 @@ EmitInput finish_program(const MProgram *program, const Allocation *allocation)
             const MInst *inst = &program->insts.items[i];
             if (inst->op == P_COPY)
                 lower_copy(&f, inst);
+            else if (inst->op == P_INTERPOLATE)
+                lower_interpolation(&f, inst);
             else if (inst->op != P_DEFINE && inst->op != P_USE)
                 append(&f, inst);
         }

@@ -66,7 +66,8 @@ typedef enum MInstFlag {
 } MInstFlag;
 
 /* An Inst on operands. Besides the emitter's pseudo instructions there are P_COPY, which moves any number of dwords or
- * one constant, P_DEFINE, which gives its destination whatever the register holds, and P_USE, which only reads. */
+ * one constant, P_DEFINE, which gives its destination whatever the register holds, P_USE, which only reads, and
+ * P_INTERPOLATE, for the two steps that accumulate in one register. */
 typedef struct MInst {
     Modifiers mods;
     uint16_t op;          /* Opcode */

@@ -53,12 +53,8 @@ static LoadKind load_kind(const MInst *inst)
 static bool is_movable(const Scheduler *s, const MInst *inst, bool scc_live_out)
 {
     const OpInfo *info = &op_infos[inst->op];
-    /* M0 is set for good before the helper lanes are enabled, and nothing moves above that. */
-    if (info->op_class == CLASS_PARAM)
-        return true;
     if (!operand_is_virtual(inst->dst[0]) || (inst->flags & MINST_ORDERED) ||
-        (info->flags & (OP_READS_SCC | OP_READS_M0 | OP_WRITES_EXEC | OP_ATOMIC)) ||
-        (scc_live_out && (info->flags & OP_WRITES_SCC)))
+        (info->flags & (OP_READS_SCC | OP_WRITES_EXEC | OP_ATOMIC)) || (scc_live_out && (info->flags & OP_WRITES_SCC)))
         return false;
     FOR_DEFS(reg, inst)
         if (s->program->vregs.items[reg].flags & (VREG_REDEFINED | VREG_RESERVED))
@@ -89,7 +85,7 @@ static bool survey(Scheduler *s, const MBlock *block)
         const OpInfo *info = &op_infos[inst->op];
         Entry *entry = &s->entries[i];
         entry->floor = MAX(after_exec_write, inst->flags & MINST_READ_ONLY ? 0 : after_write[entry->kind]);
-        if (mir_writes_exec(inst))
+        if (mir_writes_exec(inst) || operand_reg(inst->dst[0]) == REG_M0)
             after_exec_write = i + 1;
         if (inst->op == P_DRAIN || inst->op == P_BARRIER || inst->op == P_INVALIDATE)
             after_write[LDS_LOAD] = after_write[VECTOR_LOAD] = i + 1;

@@ -35,8 +35,9 @@ static bool writes_early(const MProgram *program, const MInst *inst, unsigned sl
 {
     if (op_infos[inst->op].dst[slot] == OPERAND_MASK)
         return program->isa.wave_size == 64;
-    return op_infos[inst->op].op_class == CLASS_MATRIX ? inst->dst[0] != inst->src[2]
-                                                       : inst->op == V_MAD_U64_U32 || inst->op == V_MAD_I64_I32;
+    return op_infos[inst->op].op_class == CLASS_MATRIX
+               ? inst->dst[0] != inst->src[2]
+               : inst->op == V_MAD_U64_U32 || inst->op == V_MAD_I64_I32 || inst->op == P_INTERPOLATE;
 }
 
 static void add_definitions(RangeBuilder *b, uint32_t index, uint32_t block, uint32_t block_end)

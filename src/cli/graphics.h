@@ -12,7 +12,7 @@ typedef VECTOR(ws_vertex_attribute) Attributes;
     "                      with a DIVISOR it advances by instance\n"                                        \
     "  --color N=FORMAT    a colour target, or N=none (default: r16g16b16a16_sfloat, or 32-bit integers)\n" \
     "  --samples 1|2|4|8   samples in a pixel (default 1)\n"                                                \
-    "  --alpha-to-coverage, --multiview\n"                                                                  \
+    "  --sample-shading, --alpha-to-coverage, --multiview\n"                                                \
     "                      as in the pipeline's state\n"                                                    \
     "  --primitive-id      have an unlinked vertex shader pass the primitive's id on\n"
 

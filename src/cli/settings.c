@@ -98,6 +98,7 @@ void apply_setting(Arena *arena, Settings *settings, int option)
     case OPTION_ATTRIBUTE: add_attribute_option(arena, &settings->attributes, optarg); break;
     case OPTION_COLOR: set_color_option(arena, &options->graphics, optarg); break;
     case OPTION_SAMPLES: options->graphics.samples = 1u << choice_option("--samples", optarg, "1|2|4|8"); break;
+    case OPTION_SAMPLE_SHADING: options->graphics.sample_shading = true; break;
     case OPTION_ALPHA_TO_COVERAGE: options->graphics.alpha_to_coverage = true; break;
     case OPTION_MULTIVIEW: options->graphics.multiview = true; break;
     case OPTION_PRIMITIVE_ID: options->graphics.primitive_id = true; break;

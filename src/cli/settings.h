@@ -29,6 +29,7 @@ enum {
     OPTION_ATTRIBUTE,
     OPTION_COLOR,
     OPTION_SAMPLES,
+    OPTION_SAMPLE_SHADING,
     OPTION_ALPHA_TO_COVERAGE,
     OPTION_MULTIVIEW,
     OPTION_PRIMITIVE_ID,
@@ -52,6 +53,7 @@ enum {
     {"attribute", required_argument, NULL, OPTION_ATTRIBUTE},           \
     {"color", required_argument, NULL, OPTION_COLOR},                   \
     {"samples", required_argument, NULL, OPTION_SAMPLES},               \
+    {"sample-shading", no_argument, NULL, OPTION_SAMPLE_SHADING},       \
     {"alpha-to-coverage", no_argument, NULL, OPTION_ALPHA_TO_COVERAGE}, \
     {"multiview", no_argument, NULL, OPTION_MULTIVIEW},                 \
     {"primitive-id", no_argument, NULL, OPTION_PRIMITIVE_ID}

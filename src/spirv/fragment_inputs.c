@@ -93,6 +93,7 @@ static void note_sample_rate(Reader *r, const Slot *slot, void *context)
 
 void spv_fill_fragment_inputs(Reader *r)
 {
+    r->stage->graphics->info.per_sample = r->stage->options->sample_shading;
     for (uint32_t i = ROOT_COUNT; r->capabilities.sample_rate && i < r->variables.count; i++) {
         const Variable *variable = &r->variables.items[i];
         if (spv_interface_pointer(r, variable, SpvStorageClassInput))

@@ -83,9 +83,9 @@ IrValue spv_read_varying(Reader *r, const Slot *slot, unsigned varying)
         r->stage->graphics->flat_locations |= UINT64_C(1) << varying / 4;
         return plane_of(r, varying, IR_PLANE_ORIGIN);
     }
-    IrInput where = slot->at_sample     ? IR_PERSPECTIVE_SAMPLE_I
-                    : slot->at_centroid ? IR_PERSPECTIVE_CENTROID_I
-                                        : IR_PERSPECTIVE_CENTRE_I;
+    IrInput where = slot->at_sample || r->stage->options->sample_shading ? IR_PERSPECTIVE_SAMPLE_I
+                    : slot->at_centroid                                  ? IR_PERSPECTIVE_CENTROID_I
+                                                                         : IR_PERSPECTIVE_CENTRE_I;
     IrNode node = {.op = IR_INTERPOLATE, .imm = varying};
     for (unsigned j = 0; j < 2; j++)
         node.arg[j] = barycentric(r, where, slot->is_linear, j);

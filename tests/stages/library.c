@@ -70,6 +70,11 @@ static void a_fragment_shader_gives_its_registers(void **state)
     assert_register(graphics, CB_SHADER_MASK, 0);
     assert_register(graphics, DB_SHADER_CONTROL, 0x50);
 
+    ws_options shading = {.graphics = {.samples = 2, .sample_shading = true}};
+    graphics = compile(*state, translate("linked.frag", &module), shading);
+    assert_register(graphics, SPI_PS_INPUT_ENA, 1);
+    assert_register(graphics, SPI_BARYC_CNTL, 2 << 16);
+
     graphics = compile(*state, translate("interpolation.frag", &module), (ws_options){.graphics.samples = 4});
     assert_true(graphics.per_sample);
     assert_true(graphics.registers[WS_SPI_PS_IN_CONTROL].value >> 14 & 1);

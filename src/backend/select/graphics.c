@@ -121,8 +121,7 @@ void select_interpolate(Selector *s, const IrNode *node)
     Source i = in(value_in_bank(s, node->arg[0], BANK_VECTOR)), j = in(value_in_bank(s, node->arg[1], BANK_VECTOR));
     Operand dst = define(s);
     if (!target_has(s->target, FEATURE_PARAM_LOAD)) {
-        name_parameter(emit_valu1(s, V_INTERP_P1_F32, dst, i), node);
-        name_parameter(emit_valu(s, V_INTERP_P2_LEGACY_F32, dst, j, NO_SOURCE, in(dst)), node);
+        name_parameter(emit_valu2(s, P_INTERPOLATE, dst, i, j), node);
         return;
     }
     Source planes = load_planes(s, node);

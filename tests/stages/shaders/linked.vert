@@ -1,12 +1,12 @@
 #version 450
 // Of eleven components, three vary and are read. They fit two parameters, as one is flat.
 // with --target gfx1030
-// has exp param3 ... v_sin|v_sin ... exp param3
+// has v_sin ... exp param3
 // with --target gfx1030 --link linked.frag.spv
-// has exp param0 v\d+, v\d+, off, off\s*exp param1 v\d+, off, off, off\s*s_endpgm|exp param0 v\d+, v\d+, off, off\s*exp param1 v\d+, off, off, off\s*\.L
-// lacks v_sin
+// has exp param0 v\d+, v\d+, off, off ... exp param1 v\d+, off, off, off
+// lacks v_sin|param2
 // with --link linked.vert.spv
-// refused is not a fragment shader
+// refused the fragment shader: entry point .main. is not a fragment shader
 layout(location = 0) in vec4 x;
 layout(location = 0) flat out int index;
 layout(location = 1) out vec4 first;
