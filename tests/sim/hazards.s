@@ -40,6 +40,12 @@ s_branch 1f ; fix
 v_mad_u64_u32 v[0:1], null, v0, v0, 0 ; here
 1: v_mad_u64_u32 v[2:3], null, v0, v0, 0
 
+; case: over the addend's high half, which LLVM allows where that half is undefined
+; fault: H12 aco llvm
+s_branch 1f ; fix
+v_mad_u64_u32 v[3:4], null, v0, v0, v[2:3] ; here
+1: v_mad_u64_u32 v[4:5], null, v0, v0, v[2:3]
+
 ; case: a scratch address that carries out of bit 1
 ; fault: H14 aco
 s_mov_b32 s20, 2
@@ -72,6 +78,24 @@ v_mov_b32 v1, 1
 v_nop
 s_mov_b64 exec, -1
 v_nop
+v_mov_b32 v2, 2
+s_waitcnt_depctr 0x0fff ; fix
+v_add_nc_u32 v3, v1, v2 ; here
+
+; case: with a branch after the first, where ACO may lose sight of it
+; fault: H2 aco
+v_mov_b32 v1, 1
+s_cbranch_execz 1f
+1: s_mov_b64 exec, -1
+v_mov_b32 v2, 2
+s_waitcnt_depctr 0x0fff ; fix
+v_add_nc_u32 v3, v1, v2 ; here
+
+; case: with a loop before both, which excuses nobody
+; fault: H2
+1: s_cbranch_execz 1b
+v_mov_b32 v1, 1
+s_mov_b64 exec, -1
 v_mov_b32 v2, 2
 s_waitcnt_depctr 0x0fff ; fix
 v_add_nc_u32 v3, v1, v2 ; here

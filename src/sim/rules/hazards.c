@@ -109,10 +109,18 @@ static bool forwards_partly(const RecentValu *recent, unsigned writers, unsigned
     bool exec_written = false;
     for (unsigned earlier = later + 1; earlier <= later + 1 + H2_VALUS_BETWEEN_WRITES; earlier++) {
         exec_written |= recent[earlier].exec_written_after;
-        if (exec_written && writers >> earlier & 1)
+        if (exec_written && writers >> earlier & 1 && !recent[earlier].is_overlooked)
             return true;
     }
     return false;
+}
+
+/* ACO searches backward for H2's first write, and passes each loop header on only one of the paths that lead to it.
+ * Machine code does not show where the headers were, but a path that it drops has a branch on it. */
+static void overlook_before_branch(HazardState *state, const Step *step)
+{
+    for (unsigned age = 0; step_info(step)->op_class == CLASS_BRANCH && age < RECENT_VALUS; age++)
+        state->recent[age].is_overlooked = true;
 }
 
 static unsigned last_writer(const RecentValu *recent, unsigned reg)
@@ -137,8 +145,7 @@ static void check_pipeline(Checker *checker, const Step *step)
     }
     FOR_EACH_READ(reg, step) {
         unsigned age = last_writer(recent, reg);
-        if (checker->machine->isa.wave_size == 64 && !checker->state->hazards.has_looped &&
-            age <= H2_VALUS_BEFORE_READ && forwards_partly(recent, writers, age))
+        if (checker->machine->isa.wave_size == 64 && age <= H2_VALUS_BEFORE_READ && forwards_partly(recent, writers, age))
             checker_break(checker, RULE_H2, reg);
     }
 
@@ -277,8 +284,7 @@ void sim_check_hazards(Checker *checker, const Step *step)
     unsigned waited = step->inst.op == S_WAITCNT_DEPCTR ? ~(unsigned)step->inst.imm : implied_waits(machine, step);
     if (machine->rules == SIM_RULES_ACO) {
         waited = waits_trusted_by_aco(machine, step, waited);
-        /* Its search for H2 does not go all the way round a loop. */
-        checker->state->hazards.has_looped |= step_info(step)->op_class == CLASS_BRANCH && (int16_t)step->inst.imm < 0;
+        overlook_before_branch(&checker->state->hazards, step);
     }
     apply_waits(&checker->state->hazards, waited);
     check_neighbours(checker, step);

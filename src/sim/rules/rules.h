@@ -46,6 +46,7 @@ typedef struct RecentValu {
     RegRange writes[2];
     bool is_trans;
     bool exec_written_after; /* by the scalar unit, before the next VALU instruction */
+    bool is_overlooked;      /* by H2, under ACO's rules */
 } RecentValu;
 
 enum { RECENT_VALUS = 8 };
@@ -58,7 +59,6 @@ typedef struct HazardState {
     RegRange matrix_result;          /* if the last VALU instruction was a WMMA */
     bool after_cmpx, after_nop;
     uint8_t float_atomic_states; /* wait states still owed to one */
-    bool has_looped;             /* the wave has met a backward branch; noted only under ACO's rules */
 } HazardState;
 
 typedef enum ExportKind {
