@@ -145,7 +145,8 @@ static void check_pipeline(Checker *checker, const Step *step)
     }
     FOR_EACH_READ(reg, step) {
         unsigned age = last_writer(recent, reg);
-        if (checker->machine->isa.wave_size == 64 && age <= H2_VALUS_BEFORE_READ && forwards_partly(recent, writers, age))
+        if (checker->machine->isa.wave_size == 64 && age <= H2_VALUS_BEFORE_READ &&
+            forwards_partly(recent, writers, age))
             checker_break(checker, RULE_H2, reg);
     }
 
