@@ -172,6 +172,23 @@ static inline void index_in_block(Reader *r, Position *position, Instruction in,
         spv_invalid(r, "it is inside a function");
 }
 
+/* ---- Tests for NaN and infinity ---- */
+
+/* Front ends load a variable anew for each mention. */
+static uint32_t variable_or_value(Reader *r, uint32_t id)
+{
+    const uint32_t *definition = r->words + spv_id(r, id)->offset;
+    return definition != r->words && spv_opcode(definition) == SpvOpLoad ? definition[3] : id;
+}
+
+static bool is_float_test(Reader *r, Instruction in)
+{
+    uint32_t opcode = spv_opcode(in.words);
+    if (opcode == SpvOpFOrdEqual || opcode == SpvOpFUnordNotEqual)
+        return variable_or_value(r, in.words[3]) == variable_or_value(r, in.words[4]);
+    return opcode == SpvOpIsNan || opcode == SpvOpIsInf;
+}
+
 /* ---- Outside blocks ---- */
 
 static void index_global_value(Reader *r, Position *position, Instruction in)
@@ -226,6 +243,8 @@ void spv_index_module(Reader *r, const void *bytes, size_t size)
             spv_invalid(r, "it has %u words, and needs %u", in.count, info->min_words);
         if (in.count > end - words)
             spv_invalid(r, "the module is truncated: it ends inside this instruction");
+        if (spv_opcode(words) >= SpvOpIsNan && spv_opcode(words) <= SpvOpFUnordNotEqual)
+            r->has_float_test |= is_float_test(r, in);
         if (position.block && info->form == FORM_VALUE && !info->pointers) /* most instructions */
             declare(r, words[2], ID_UNREAD);
         else if (position.block)

@@ -119,7 +119,7 @@ struct Reader {
     VECTOR(const uint32_t *) entry_points;
     VECTOR(const uint32_t *) execution_modes;
     uint32_t workgroup_size_constant;
-    bool has_non_uniform, has_vulkan_memory_model, has_invariant;
+    bool has_non_uniform, has_vulkan_memory_model, has_invariant, has_float_test;
     struct {
         bool clip_distance, cull_distance, sample_rate, interpolation_functions, demote, physical_addresses, subgroups;
     } capabilities; /* those that change how the module is read */

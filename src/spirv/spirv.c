@@ -221,6 +221,8 @@ IrProgram spirv_read(Arena *arena, const void *bytes, size_t size, const ws_opti
     spv_summarise(r, function);
     r->stamp = r->bound; /* the index walk stamped variables with function ids */
 
+    if (r->has_float_test) /* what it looks for must reach it */
+        memset(r->float_flags, IR_KEEP_NAN | IR_KEEP_INF, sizeof r->float_flags);
     apply_literal_modes(r, entry[ENTRY_FUNCTION]);
     ir_builder_init(&r->b, arena, shader, MIN(function->words / 4 + 64, 1 << 16));
     r->b.flattens = !(options->flags & WS_NO_OPTIMIZE) && !list_has(options->skip, "opt_if");

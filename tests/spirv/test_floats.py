@@ -155,6 +155,16 @@ class Floats(unittest.TestCase):
                 cases.append((kind, code, lambda x, y, member=member: math.modf(x)[member]))
             self.check(dict(x=kind, y=kind), cases, [(x, y) for x in values for y in values])
 
+    def test_no_rewrite_hides_a_nan_from_its_test(self):
+        sources = [
+            "%t1 = OpBitcast %f32 %0_; %t0 = OpFMul %f32 %x %t1",
+            "%t0 = OpFSub %f32 %x %x",
+            "%t1 = OpBitcast %f32 %0_; %t0 = OpExtInst %f32 %glsl Fma %x %t1 %t1",
+        ]
+        for test in ("OpIsNan %bool %t0", "OpFUnordNotEqual %bool %t0 %t0"):
+            cases = [("bool", f"{source}; %r = {test}", lambda x: not math.isfinite(x)) for source in sources]
+            self.check(dict(x="f32"), cases, [(1.0,), (math.inf,), (math.nan,)])
+
     def test_conversions(self):
         generator = random.Random(2)
         for kind in MANTISSA_BITS:
