@@ -199,9 +199,13 @@ static void fill_binding(Arena *arena, const Memory *memory, Binding *binding)
 
 void bind_memory(Arena *arena, Memory *memory, Gpu *gpu, Launch *launch)
 {
-    for (uint32_t i = 0; i < memory->readouts.count; i++)
-        if (!find_buffer(memory, memory->readouts.items[i].slot))
-            fail(arena, "there is no buffer at %s to dump or show", memory->readouts.items[i].slot.name);
+    for (uint32_t i = 0; i < memory->readouts.count; i++) {
+        const Readout *readout = &memory->readouts.items[i];
+        if (!find_buffer(memory, readout->slot))
+            fail(arena, "there is no buffer at %s to dump or show", readout->slot.name);
+        if (readout->path)
+            require_writable(arena, readout->path);
+    }
 
     Buffer *buffers = memory->buffers.items;
     Binding *bindings = ARENA_ARRAY(arena, Binding, memory->buffers.count + memory->samplers.count);

@@ -133,7 +133,18 @@ void write_file(Arena *arena, const char *path, const void *data, size_t size)
         error = write_all(open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666), data, size);
     }
     if (error)
-        fail_on(arena, "write", path, error);
+        fail_on(arena, "write", strcmp(path, "-") == 0 ? "to standard output" : path, error);
+}
+
+void require_writable(Arena *arena, const char *path)
+{
+    if (is_standard_output(path))
+        return;
+    if (is_folder(path))
+        fail_on(arena, "write", path, EISDIR);
+    if (access(path, W_OK) != 0 &&
+        (errno != ENOENT || access(join_path(arena, folder_of(arena, path), "."), W_OK) != 0))
+        fail_on(arena, "write", path, errno);
 }
 
 void refuse_overwriting(Arena *arena, const char *input, const char *output)

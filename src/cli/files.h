@@ -20,6 +20,9 @@ char *take_line(char **text);
 /* A regular file is replaced whole or not at all. A device or pipe is written to. */
 void write_file(Arena *arena, const char *path, const void *data, size_t size);
 
+/* Fails now if write_file plainly would, so that one bad path among several outputs leaves the others untouched. */
+void require_writable(Arena *arena, const char *path);
+
 /* Fails if writing the output would destroy the input. */
 void refuse_overwriting(Arena *arena, const char *input, const char *output);
 

@@ -9,7 +9,8 @@ from command import EXAMPLES, CommandTest, ints, shader, spirv
 
 KERNELS = """
 kernel void stretch(global float *x, float by) {
-    int i = (__builtin_amdgcn_workgroup_id_x() & 255) * __builtin_amdgcn_workgroup_size_x() + __builtin_amdgcn_workitem_id_x();
+    int i = (__builtin_amdgcn_workgroup_id_x() & 255) * __builtin_amdgcn_workgroup_size_x() +
+            __builtin_amdgcn_workitem_id_x();
     x[i] *= by;
 }
 kernel void idle(void) {}
@@ -28,7 +29,8 @@ class Shaders(CommandTest):
         self.write("in", ints(1, 2, 3, 4, 5, 6, 7, 8))
         self.call("compile", "scale.spv", "--spec", "0=-3", "-o", "scale.elf")
         for words in [["scale.spv", "--spec", "0=9", "--spec", "0=-3"], ["scale.elf"]]:
-            self.call("run", *words, "--groups", "2,1,1", "--buffer", "0:0=in", "--zeros", "0:1=28", "--dump", "0:1=out")
+            bound = ["--buffer", "0:0=in", "--zeros", "0:1=28", "--dump", "0:1=out"]
+            self.call("run", *words, "--groups", "2,1,1", *bound)
             self.assertEqual(self.read("out"), ints(-3, -6, -9, -12, -15, -18, -21))
             os.remove("out")
 
@@ -51,14 +53,16 @@ class Shaders(CommandTest):
         source = shader("layout(set = 1, binding = 2) buffer B { int x; } b[2];", "b[1].x = b[b[1].x].x + 1;")
         self.write("x.spv", spirv(source))
         self.write("in", ints(41))
-        self.assertEqual(self.shown("x.spv", "--zeros", "1:2:1=4", "--buffer", "1:2:0=in", "--show", "1:2:1=i32"), ["42"])
+        shown = self.shown("x.spv", "--zeros", "1:2:1=4", "--buffer", "1:2:0=in", "--show", "1:2:1=i32")
+        self.assertEqual(shown, ["42"])
         self.assert_refused("1:2:0", "run", "x.spv", "--zeros", "1:2:1=4")
 
     def test_numbers_of_other_types(self):
         self.write("idle.spv", spirv(shader("", "")))
         self.write("in", struct.pack("<3e", -1.5, 2**-24, float("inf")))
-        self.assertEqual(self.shown("idle.spv", "--buffer", "0:0=in", "--show", "0:0=f16"), ["-1.5", "5.9605e-08", "inf"])
-        self.assertEqual(self.shown("idle.spv", "--buffer", "0:0=in", "--show", "0:0=i16"), ["-16896", "1", "31744"])
+        show = ["idle.spv", "--buffer", "0:0=in", "--show"]
+        self.assertEqual(self.shown(*show, "0:0=f16"), ["-1.5", "5.9605e-08", "inf"])
+        self.assertEqual(self.shown(*show, "0:0=i16"), ["-16896", "1", "31744"])
 
     def test_statistics_count_what_was_executed(self):
         words = ["run", "scale.spv", "--zeros", "0:0=64", "--zeros", "0:1=64"]
@@ -67,11 +71,15 @@ class Shaders(CommandTest):
         self.assertGreater(one["modelled_cycles"], 0)
 
     def test_failures_write_nothing(self):
-        self.write("endless.spv", spirv(shader("layout(binding = 0) buffer B { int x; };", "while (x >= 0) x = (x + 1) & 7;")))
         bound = ["--zeros", "0:0=4", "--dump", "0:0=out"]
-        self.assert_refused("budget", "run", "endless.spv", *bound, "--budget", "1000")
+        for loop in ["while (x >= 0) x = (x + 1) & 7;", "while (x == 0) {}"]:
+            self.write("endless.spv", spirv(shader("layout(binding = 0) buffer B { int x; };", loop)))
+            self.assert_refused("budget", "run", "endless.spv", *bound, "--budget", "1000")
         self.assert_refused("set 0, binding 1", "run", "scale.spv", *bound)
         self.assert_refused("no buffer at 0:7", "run", "scale.spv", *bound, "--zeros", "0:1=4", "--dump", "0:7=x")
+        for path in ["absent/x", ".", "scale.spv/x"]:
+            second = ["--zeros", "0:1=4", "--dump", f"0:1={path}"]
+            self.assert_refused(f"cannot write {path}", "run", "scale.spv", *bound, *second)
         self.assert_refused("65535", "run", "scale.spv", *bound, "--groups", "1,65536")
         self.assert_refused("two buffers", "run", "scale.spv", *bound, "--zeros", "0:0:0=4", status=2)
         for slot in ["0=x", "0:=x", ":0=x", "0::0=x", "0:0:0:0=x", "0:0=", "0:-1=x"]:
