@@ -13,7 +13,8 @@ from command import SCALE, WAVESMITH, CommandTest, spirv
 class Batches(CommandTest):
     def test_a_list_as_people_save_it(self):
         self.write("in/été 32 x #1.spv", spirv(SCALE))
-        lines = ["# comment", "", "  été 32 x #1.spv\tmain  32 0=3 # why", '"été 32 x #1.spv" main 64', "../scale.spv main 64 "]
+        lines = ["# comment", "", "  été 32 x #1.spv\tmain  32 0=3 # why"]
+        lines += ['"été 32 x #1.spv" main 64', "../scale.spv main 64 "]
         self.write("in/list", "\ufeff" + "\r\n".join(lines))
         rows = self.rows("compile", "--jobs", "in/list", "-j", "2", "--repeat", "2", "--out-dir", "out/deep")
         self.assertEqual(
@@ -53,7 +54,8 @@ class Batches(CommandTest):
             self.write(name, spirv(SCALE))
         self.assertEqual([row["file"] for row in self.rows("compile", *names)], [*names[:3], "caf\\xe9.spv"])
         table = list(csv.DictReader(io.StringIO(self.output("compile", *names, "--stats", "csv"))))
-        self.assertEqual([row["File"] for row in table], ["'=1+1.spv", names[1], "two\\x0alines\\x1b.spv", "caf\\xe9.spv"])
+        escaped = ["'=1+1.spv", names[1], "two\\x0alines\\x1b.spv", "caf\\xe9.spv"]
+        self.assertEqual([row["File"] for row in table], escaped)
         self.assertEqual((table[0]["Subgroup size"], table[0]["Subgroups per SIMD"]), ("64", "32"))
         self.assertNotIn("\x1b", self.output("compile", *names, "--stats", "text"))
 

@@ -12,8 +12,8 @@ class Diff(CommandTest):
         self.write(name, "\n".join(json.dumps(row | change) for change in changes))
 
     def test_totals_worst_cases_and_thresholds(self):
-        self.record("old.json", {"file": "old/a", "vgprs": 10}, {"file": "old/b", "vgprs": 20}, {"file": "old/c", "vgprs": 70})
-        self.record("new.json", {"file": "new/c", "vgprs": 77}, {"file": "new/a", "vgprs": 15}, {"file": "new/b", "vgprs": 10})
+        for side, counts in dict(old=dict(a=10, b=20, c=70), new=dict(c=77, a=15, b=10)).items():
+            self.record(f"{side}.json", *({"file": f"{side}/{name}", "vgprs": count} for name, count in counts.items()))
         words = ["diff", "old.json", "new.json"]
         report = self.output(*words, "--worst", "1")
         self.assertRegex(report, r"(?m)^vgprs +100 +102 +\+2\.00% +1 +2$")

@@ -1,7 +1,6 @@
 """Turns a program into SPIR-V, with seeded inputs: either as glslang would, with loads and stores of variables, or as
 spirv-opt would leave that, with phis and fewer blocks."""
 
-import array
 import functools
 import math
 from typing import NamedTuple
@@ -419,7 +418,7 @@ class FunctionEmitter:
 @functools.cache
 def noise() -> bytes:
     dice = Dice(0)
-    return array.array("I", [dice.bits(32) for _ in range(1 << 15)]).tobytes()
+    return b"".join(dice.bits(32).to_bytes(4, "little") for _ in range(1 << 15))
 
 
 def contents(array: Array, dice: Dice) -> bytes:
