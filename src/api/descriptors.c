@@ -237,7 +237,7 @@ ws_status ws_sampler_descriptor(const char *target, const ws_sampler *sampler, u
         wrap_bits |= (uint32_t)wraps[sampler->wrap[axis]] << 3 * axis;
     }
     uint32_t anisotropy = bit_width(sampler->max_anisotropy | 1) - 1, filter = anisotropy ? ANISOTROPIC : 0;
-    unsigned lod_bits = image_fields[found->generation].sampler_lod_bits;
+    unsigned lod_bits = image_fields[found->generation].sampler_lod_bits % 32;
     bool nearest = sampler->mag_filter == WS_FILTER_NEAREST && sampler->min_filter == WS_FILTER_NEAREST;
     descriptor[0] = wrap_bits | anisotropy << 9 | sampler->compare << 12 | (uint32_t)sampler->unnormalized << 15 |
                     (nearest ? TRUNCATE_COORDINATES : 0) | sampler->reduction << 29;

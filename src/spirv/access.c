@@ -229,11 +229,32 @@ static void add_row_major(Transfer *t, const Type *type, uint32_t stride, uint32
                        start + row * stride + i * scalar->size);
 }
 
+/* Four 32-bit numbers in a row are a run of their own. A large structure that is copied whole is mostly these. */
+static bool load_full_vector(Transfer *t, const Type *type, MatrixLayout matrix, uint32_t start, uint32_t part)
+{
+    IrBuilder *b = &t->r->b;
+    if (t->stores || type->shape.count != 4 || type->shape.bits != 32 || matrix.row_major || needs_no_load(&t->node) ||
+        (t->pointer->constant + start) % 4)
+        return false;
+    flush_run(t);
+    IrNode load = t->node;
+    load.type = IR_B128;
+    load.imm += start;
+    load.sub = ir_access(IR_DWORDS, alignment_at(t, start, &(Scalar){.bytes = 4}));
+    IrValue loaded = ir_emit(b, load);
+    for (uint32_t i = 0; i < 4; i++)
+        t->parts[part + i] =
+            ir_emit_like(b, &(IrNode){.op = IR_EXTRACT, .type = IR_B32, .imm = i}, loaded, IR_NONE, IR_NONE);
+    return true;
+}
+
 static void add_value(Transfer *t, const Type *type, MatrixLayout matrix, uint32_t start, uint32_t part)
 {
     Reader *r = t->r;
     Layout layout = t->pointer->layout;
     spv_spend(r, 1);
+    if (load_full_vector(t, type, matrix, start, part))
+        return;
     if (spv_is_scalar(type)) {
         add_scalar(t, (Scalar){part, type->size, type->is_signed, type->shape}, start);
     } else if (type->kind == TYPE_POINTER) {

@@ -193,7 +193,7 @@ void spv_interpolate_at(Reader *r, Instruction in)
         shape.bits == 64)
         spv_wrong_id(r, in.words[GLSL_FIRST_OPERAND],
                      "a fragment input of the result's type, under InterpolationFunction");
-    IrValue twins[TWINS][MAX_COMPONENTS], offset_parts[2];
+    IrValue twins[TWINS][MAX_COMPONENTS], offset_parts[2] = {0};
     for (unsigned twin = 0; twin < TWINS; twin++) {
         Pointer same_place = *pointer;
         same_place.variable = pointer->variable->twins[twin].variable;

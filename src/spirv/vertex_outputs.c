@@ -154,7 +154,11 @@ static void collect(Reader *r, const Slot *slot, void *context)
     case SpvBuiltInCullDistance:
         graphics->cull_distances = collect_distances(r, slot, outputs->cull, r->capabilities.cull_distance);
         break;
-    default: spv_refuse(r, "BuiltIn", slot->built_in);
+    default:
+        /* Some producers declare more members of gl_PerVertex than the shader knows of. */
+        for (uint32_t i = 0; i < slot->type->parts; i++)
+            if (!spv_is_undefined(r, slot->parts[i]))
+                spv_refuse(r, "BuiltIn", slot->built_in);
     }
 }
 

@@ -16,11 +16,14 @@ static const Module *translate(const char *name, Module *module)
     char command[1024];
     snprintf(command, sizeof command, "glslangValidator --quiet --target-env vulkan1.2 '%s/shaders/%s' -o library.spv",
              TEST_DIR, name);
-    assert_int_equal(system(command), 0); // NOLINT(cert-env33-c): the test's own paths
+    assert_int_equal(system(command), 0); // NOLINT(bugprone-command-processor): the test's own paths
     FILE *file = fopen("library.spv", "rb");
-    assert_non_null(file);
-    module->size = fread(module->words, 1, sizeof module->words, file);
-    fclose(file);
+    module->size = 0;
+    if (file) {
+        module->size = fread(module->words, 1, sizeof module->words, file);
+        fclose(file);
+    }
+    assert_in_range(module->size, 1, sizeof module->words - 1);
     return module;
 }
 

@@ -204,8 +204,9 @@ void select_export(Selector *s, const IrNode *node)
 {
     enum { LONGEST_RUN = WS_MAX_TARGETS + 2 };
     MInst run[LONGEST_RUN];
-    unsigned count = 0;
-    for (IrValue at = s->current; at && count < LONGEST_RUN; at = next_of_run(s, at)) {
+    run[0] = prepare_export(s, node);
+    unsigned count = 1;
+    for (IrValue at = next_of_run(s, s->current); at && count < LONGEST_RUN; at = next_of_run(s, at)) {
         s->current = at;
         run[count++] = prepare_export(s, node_of(s, at));
     }
