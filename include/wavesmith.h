@@ -81,6 +81,7 @@ typedef enum ws_flag {
     /* A compute shader finds its first push constants in user SGPRs, and starts sooner. This is for drivers that write
      * those registers themselves: HSA runtimes do not on these chips. */
     WS_PRELOAD_PUSH_CONSTANTS = 1 << 4,
+    WS_EXPLAIN = 1 << 5, /* fill ws_shader.explanation */
 } ws_flag;
 
 typedef enum ws_stage { WS_STAGE_COMPUTE, WS_STAGE_VERTEX, WS_STAGE_FRAGMENT } ws_stage;
@@ -264,7 +265,8 @@ typedef struct ws_shader {
     uint32_t argument_bytes;
     ws_statistics statistics;
     ws_stage stage;
-    const ws_graphics *graphics; /* NULL for a compute shader */
+    const ws_graphics *graphics;              /* NULL for a compute shader */
+    const struct ws_explanation *explanation; /* see wavesmith_explain.h; NULL unless asked for */
 } ws_shader;
 
 /* ---- Compiling ---- */

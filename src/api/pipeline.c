@@ -3,6 +3,7 @@
 
 #include "api/registers.h"
 #include "backend/backend.h"
+#include "ir/source.h"
 #include "ir/text.h"
 #include "object/object.h"
 #include "spirv/spirv.h"
@@ -91,6 +92,19 @@ static bool uses_images(const IrShader *shader)
     return false;
 }
 
+/* With what the IR can tell. The back end and the emitter add the rest. */
+static ws_explanation *begin_explanation(IrProgram *program)
+{
+    const IrSource *source = program->shader->source;
+    ir_spread_places(program);
+    ws_explanation *explanation = ARENA_ARRAY(program->arena, ws_explanation, 1);
+    *explanation = (ws_explanation){.files = source->files.items,
+                                    .file_count = source->files.count,
+                                    .arrays = source->arrays.items,
+                                    .array_count = source->arrays.count};
+    return explanation;
+}
+
 /* `link` is NULL for a stage that is compiled alone. */
 static ws_shader compile_ir(IrProgram program, const ws_options *options, IrLink *link)
 {
@@ -112,7 +126,9 @@ static ws_shader compile_ir(IrProgram program, const ws_options *options, IrLink
                                       options->max_sgprs,
                                       runs(options, "schedule"),
                                       validates(options),
-                                      options->flags & WS_PRELOAD_PUSH_CONSTANTS && source->stage == WS_STAGE_COMPUTE};
+                                      options->flags & WS_PRELOAD_PUSH_CONSTANTS && source->stage == WS_STAGE_COMPUTE,
+                                      source->source ? begin_explanation(&program) : NULL};
+    shader.explanation = backend_options.explanation;
     Allocated allocated = backend_run(&program, &backend_options, &shader.statistics);
 
     allocated.code.flags |=

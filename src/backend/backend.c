@@ -4,7 +4,7 @@
  * some of it back if allocation then fails. Spilling comes only when the registers run out altogether. */
 #include "backend/backend.h"
 
-#include "backend/passes.h"
+#include "backend/explain.h"
 
 /* Room for tuples that do not pack perfectly. */
 enum { SGPR_SLACK = 16, VGPR_SLACK = 2 };
@@ -15,12 +15,17 @@ static uint32_t workgroup_lanes(const IrShader *shader)
     return shader->workgroup_size[0] * shader->workgroup_size[1] * shader->workgroup_size[2];
 }
 
-static unsigned occupancy(const MProgram *program, int32_t vgprs)
+unsigned occupancy_with(const MProgram *program, uint32_t vgprs, uint32_t lds_bytes)
 {
     const IrShader *shader = program->shader;
-    unsigned waves = target_waves_for_vgprs(program->isa.target, shader->wave_size, (unsigned)MAX(vgprs, 1));
-    return target_waves_for_workgroup(waves, shader->wave_size, workgroup_lanes(shader), shader->shared_bytes,
+    unsigned waves = target_waves_for_vgprs(program->isa.target, shader->wave_size, vgprs);
+    return target_waves_for_workgroup(waves, shader->wave_size, workgroup_lanes(shader), lds_bytes,
                                       program->launch.wgp_mode);
+}
+
+static unsigned occupancy(const MProgram *program, int32_t vgprs)
+{
+    return occupancy_with(program, (uint32_t)MAX(vgprs, 1), program->shader->shared_bytes);
 }
 
 static Demand register_limit(const MProgram *program, const BackendOptions *options)
@@ -148,6 +153,8 @@ Allocated backend_run(const IrProgram *ir, const BackendOptions *options, ws_sta
         ir->shader->scratch_bytes = own_scratch;
         program = select_instructions(ir, options->target, launch_request(ir, options, scratch));
         remove_dead_code(&program);
+        if (options->explanation)
+            explain_peaks(&program, register_limit(&program, options), options->explanation);
         allocation = fit_registers(&program, options);
         if (scratch || !ir->shader->scratch_bytes || target_has(options->target, FEATURE_HARDWARE_SCRATCH))
             break;
@@ -168,5 +175,12 @@ Allocated backend_run(const IrProgram *ir, const BackendOptions *options, ws_sta
     statistics->waves_per_simd = occupancy(&program, (int32_t)statistics->vgprs);
     if (statistics->waves_per_simd < occupancy(&program, 1) && ir->shader->stage == WS_STAGE_COMPUTE)
         result.code.flags |= EMIT_RELEASE_VGPRS;
+    if (options->explanation) {
+        explain_spills(&program, options->explanation);
+        explain_divergence(ir, options->explanation);
+        options->explanation->occupancy = explain_occupancy(&program, statistics->vgprs);
+        result.code.origins = explain_origins(&program);
+        result.code.explanation = options->explanation;
+    }
     return result;
 }

@@ -8,6 +8,7 @@ typedef struct BackendOptions {
     const Target *target;
     uint32_t max_vgprs, max_sgprs; /* 0 for no limit of the user's */
     bool schedule, validate, preload_push_constants;
+    ws_explanation *explanation; /* to fill, or NULL. It needs IrShader.source */
 } BackendOptions;
 
 typedef struct Allocated {

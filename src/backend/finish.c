@@ -37,6 +37,7 @@ static Inst *append(Finisher *f, const MInst *from)
 {
     Inst *inst = VECTOR_APPEND(f->program->arena, f->insts);
     *inst = (Inst){.mods = from->mods, .op = from->op, .literal = from->literal, .imm = from->imm};
+    inst->tag = (uint32_t)(from - f->program->insts.items);
     for (unsigned slot = 0; slot < MIR_DSTS; slot++)
         inst->dst[slot] = physical_of(f, from->dst[slot]);
     for (unsigned slot = 0; slot < MIR_SRCS; slot++)

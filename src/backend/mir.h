@@ -153,6 +153,9 @@ typedef struct MProgram {
     VECTOR(Reservation) reservations;
     VECTOR(LaunchValue) launch_values;
     LaunchUses launch;
+    /* Only for an explanation */
+    uint32_t *locations;      /* by register, for those that selection made */
+    VECTOR(uint32_t) spilled; /* one of those for each dword that was spilled */
 } MProgram;
 
 Operand mir_new_tuple(MProgram *program, Bank bank, unsigned dwords, uint8_t flags);

@@ -69,7 +69,11 @@ bool allocate_registers(const MProgram *program, const Liveness *liveness, Deman
 /* Spills until they do. */
 Allocation allocate_with_spills(MProgram *program, Demand limit);
 
+/* The waves that a SIMD would hold. */
+unsigned occupancy_with(const MProgram *program, uint32_t vgprs, uint32_t lds_bytes);
+
 void check_allocation(const MProgram *program, const Allocation *allocation);
 
-/* Physical instructions, with copies made real and needless branches gone. */
+/* Physical instructions, with copies made real and needless branches gone. Each is tagged with its index in the
+ * program. */
 EmitInput finish_program(const MProgram *program, const Allocation *allocation);

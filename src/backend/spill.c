@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "backend/webs.h"
+#include "ir/source.h"
 
 typedef struct Spiller {
     MProgram *program;
@@ -199,10 +200,27 @@ static void rewrite_program(Spiller *s)
     program->insts.count = program->insts.capacity = s->out.count;
 }
 
+/* Lists a register for each dword of the failed webs: one with a name, where there is one. */
+static void note_spills(const Spiller *s, uint32_t selected_count)
+{
+    MProgram *program = s->program;
+    const IrLocation *table = program->shader->source->locations.items;
+    uint32_t *chosen = ARENA_ZEROED(program->arena, uint32_t, program->vregs.count); /* by leader */
+    for (uint32_t reg = FIRST_VIRTUAL; reg < selected_count; reg++) {
+        uint32_t leader = s->webs->leaders[reg];
+        if (bitset_has(s->failed, leader) && (!chosen[leader] || !table[program->locations[chosen[leader]]].name))
+            chosen[leader] = reg;
+    }
+    for (uint32_t leader = FIRST_VIRTUAL; leader < program->vregs.count; leader++)
+        if (chosen[leader])
+            VECTOR_PUSH(program->arena, program->spilled, chosen[leader]);
+}
+
 Allocation allocate_with_spills(MProgram *program, Demand limit)
 {
     Allocation result = {0};
     Spiller s = {.program = program, .scratch_base = round_up(program->shader->scratch_bytes, 4)};
+    uint32_t selected_count = program->vregs.count;
     for (;;) {
         Liveness liveness = find_liveness(program);
         Webs webs = build_webs(program, &liveness, true);
@@ -214,6 +232,8 @@ Allocation allocate_with_spills(MProgram *program, Demand limit)
         s.first_new_reg = program->vregs.count;
         s.slots = ARENA_ARRAY(program->arena, uint32_t, program->vregs.count);
         assign_slots(&s, &result.spilled);
+        if (program->locations)
+            note_spills(&s, selected_count);
         rewrite_program(&s);
     }
     if (s.first_slot[BANK_VECTOR])

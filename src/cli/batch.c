@@ -8,6 +8,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "cli/explained.h"
+
 enum { PROGRESS_WIDTH = 40 };
 
 typedef struct Queue {
@@ -24,7 +26,7 @@ typedef struct Worker {
     Arena results; /* the strings in its finished jobs */
 } Worker;
 
-static void write_output(Worker *worker, const Job *job, Bytes spirv, ws_shader shader)
+static void write_output(Worker *worker, const Job *job, Module module, ws_shader shader)
 {
     Arena *arena = &worker->scratch;
     refuse_overwriting(arena, job->path, job->output);
@@ -37,9 +39,13 @@ static void write_output(Worker *worker, const Job *job, Bytes spirv, ws_shader 
     }
     /* A compile of its own, so that printing is no part of the measured time. */
     ws_options options = library_options(&job->settings);
-    options.flags |= emit == EMIT_IR ? WS_EMIT_IR : WS_EMIT_ASSEMBLY;
-    shader = compile_with_options(arena, worker->compiler, job, spirv, &options);
-    const char *text = emit == EMIT_IR ? shader.ir : shader.assembly;
+    options.flags |= emit == EMIT_IR ? WS_EMIT_IR : WS_EXPLAIN;
+    shader = compile_with_options(arena, worker->compiler, job, module.spirv, &options);
+    const char *text = shader.ir;
+    if (emit != EMIT_IR) {
+        Explained x = explained_shader(arena, job->path, module, &job->settings, shader);
+        text = emit == EMIT_ASSEMBLY ? annotated_assembly(&x) : flow_graph_as_dot(&x);
+    }
     write_file(arena, job->output, text, strlen(text));
 }
 
@@ -64,7 +70,7 @@ static void do_job(Worker *worker, Job *job)
         job->assumed = describe_assumptions(&worker->results, shader.graphics, &settings->options.graphics);
     }
     if (job->output)
-        write_output(worker, job, module.spirv, shader);
+        write_output(worker, job, module, shader);
     if (job->output && batch->depfile) {
         const char *rule = format(arena, "%s: %s\n", escape_for_make(arena, job->output), module.prerequisites);
         write_file(arena, batch->depfile, rule, strlen(rule));

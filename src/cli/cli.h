@@ -18,8 +18,8 @@ typedef struct Command {
     int (*run)(Arena *arena, ws_compiler *compiler, int argc, char **argv);
 } Command;
 
-extern const Command compile_command, run_command, draw_command, diff_command, trace_command, disasm_command,
-    opt_command, targets_command;
+extern const Command compile_command, explain_command, report_command, run_command, draw_command, diff_command,
+    trace_command, disasm_command, opt_command, targets_command;
 
 #define fail(arena, ...) arena_fail(arena, WS_ERROR_INVALID, __VA_ARGS__)
 

@@ -12,8 +12,9 @@ static const char help[] =
     "With one FILE and none of -o, --emit and --stats, it prints the assembly.\n\n"
     "What to write:\n"
     "  -o OUT              the output file, or - for standard output\n"
-    "  --emit elf|asm|ir   a code object, LLVM-syntax assembly, or the optimised IR\n"
-    "                      (default elf, or asm and ir for an OUT that ends in .s and .ir)\n"
+    "  --emit elf|asm|ir|cfg   a code object, LLVM-syntax assembly, the optimised IR, or a Graphviz\n"
+    "                      flow graph (default: by OUT's ending, .s, .ir or .dot; else elf).\n"
+    "                      asm and cfg quote the source, if the module has lines\n"
     "  --stats text|json|csv   statistics, on standard output unless the code goes there\n"
     "  --depfile FILE      the files that OUT was made from, for make and ninja\n\n"
     "Batches:\n"
@@ -25,6 +26,7 @@ static const char help[] =
     "Examples:\n"
     "  wavesmith compile blur.comp -D RADIUS=4\n"
     "  wavesmith compile blur.spv --wave 32 --spec 0=128 -o blur.elf --stats text\n"
+    "  wavesmith compile blur.comp -g --emit cfg | dot -Tsvg > blur.svg\n"
     "  wavesmith compile shaders/ --stats csv > before.csv\n";
 
 enum {
@@ -51,7 +53,8 @@ static const struct option options[] = {
     LAST_OPTIONS,
 };
 
-static const char *const extensions[] = {[EMIT_ELF] = "elf", [EMIT_ASSEMBLY] = "s", [EMIT_IR] = "ir"};
+static const char *const extensions[] = {
+    [EMIT_ELF] = "elf", [EMIT_ASSEMBLY] = "s", [EMIT_IR] = "ir", [EMIT_FLOW_GRAPH] = "dot"};
 
 typedef struct Request {
     Settings settings;
@@ -76,7 +79,7 @@ static Request parse_request(Arena *arena, int argc, char **argv)
         case OPTION_LINK: request.settings.partner = optarg; break;
         case OPTION_OUT_DIR: request.out_dir = optarg; break;
         case OPTION_EMIT:
-            request.batch.emit = choice_option("--emit", optarg, "elf|asm|ir");
+            request.batch.emit = choice_option("--emit", optarg, "elf|asm|ir|cfg");
             request.emit_given = true;
             break;
         default: apply_setting(arena, &request.settings, option);

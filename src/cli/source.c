@@ -154,8 +154,10 @@ static void translate(Arena *arena, void *context)
     if (result != 0)
         fail(arena, "%s refused %s: %s", program, t->path, error ? error : format(arena, "exit status %d", result));
     t->module->spirv = read_file(arena, t->output);
-    if (t->language != LANGUAGE_ASSEMBLY)
+    if (t->language != LANGUAGE_ASSEMBLY) {
         t->module->prerequisites = read_prerequisites(arena, t);
+        t->module->text = text;
+    }
 }
 
 static void end_translation(void *context)
@@ -167,7 +169,7 @@ Module load_module(Arena *arena, const char *path, Bytes bytes, const char *entr
 {
     if (object_is_elf(bytes.data, bytes.size))
         fail(arena, "%s is an ELF file, not a shader; `wavesmith disasm` and `run` read code objects", path);
-    Module module = {bytes, strcmp(path, "-") == 0 ? "" : escape_for_make(arena, path)};
+    Module module = {bytes, strcmp(path, "-") == 0 ? "" : escape_for_make(arena, path), NULL};
     Language language = language_of(arena, path, bytes);
     if (language != LANGUAGE_BINARY)
         attempt_then_tidy(arena, translate, end_translation,

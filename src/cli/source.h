@@ -14,6 +14,7 @@ typedef struct SourceOptions {
 typedef struct Module {
     Bytes spirv;
     const char *prerequisites; /* the files that it was made from, in make's syntax */
+    const char *text;          /* the GLSL or HLSL that it was made from, or NULL */
 } Module;
 
 /* Whether a file that is found in a folder counts as a shader. */

@@ -173,6 +173,8 @@ typedef struct IrFloatMode {
     bool toward_zero_32, toward_zero_16_64;
 } IrFloatMode;
 
+typedef struct IrSource IrSource;
+
 /* All that is known of a shader but its code. Passes share one. */
 typedef struct IrShader {
     const char *entry;
@@ -185,6 +187,7 @@ typedef struct IrShader {
     VECTOR(uint8_t) constants; /* read-only tables, placed in the code object */
     uint32_t stage;            /* ws_stage. A vertex or fragment wave counts as a workgroup */
     IrGraphics graphics;
+    IrSource *source; /* see source.h; NULL unless an explanation was asked for */
 } IrShader;
 
 typedef struct IrProgram {
@@ -192,7 +195,7 @@ typedef struct IrProgram {
     IrShader *shader;
     IrNode *nodes;
     IrFacts *facts;      /* one a node */
-    uint32_t *locations; /* the source location of each node, or NULL when the module has none */
+    uint32_t *locations; /* one a node: see source.h. NULL while there are none */
     uint32_t count, capacity;
     VECTOR(IrValue) lists; /* the operands of LIST nodes, which keep their start in arg[0] and their count in arg[1] */
 } IrProgram;

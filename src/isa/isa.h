@@ -187,6 +187,7 @@ typedef struct Inst {
         /* Images: the VGPR number (0 to 255) of every address dword, consecutive or not. The encoder picks the form. */
         uint8_t address[IMAGE_MAX_ADDRESSES];
     };
+    uint32_t tag; /* the caller's own; never encoded */
 } Inst;
 
 _Static_assert(sizeof(Modifiers) == 8 && sizeof(Inst) == 40, "instructions are copied often");

@@ -8,6 +8,8 @@ typedef enum Space { SPACE_BUFFER, SPACE_GLOBAL, SPACE_SHARED, SPACE_SCRATCH, SP
 
 /* A local up to this size never goes to scratch memory, however it is indexed. */
 enum { SMALL_LOCAL_BYTES = 256 };
+/* One past this size always does. */
+enum { LARGEST_PROMOTED_BYTES = 1 << 14 };
 
 enum { ACCESS_BASE, ACCESS_OFFSET, ACCESS_DATA };
 

@@ -1,6 +1,8 @@
 /* Reordering, and batched insertion on top of it. */
 #include "opt/edit.h"
 
+#include "ir/source.h"
+
 enum { SPARE_NODES = 32 };
 
 static void allocate_nodes(IrProgram *program, uint32_t capacity)
@@ -118,7 +120,7 @@ IrValue edit_insert(Edit *edit, IrValue before, IrNode node)
     program->nodes[value] = node;
     program->facts[value] = (IrFacts){.max = UINT32_MAX};
     if (program->locations)
-        program->locations[value] = program->locations[before];
+        program->locations[value] = ir_location(program, before).unnamed;
     link_before(edit, before, value);
     return value;
 }
@@ -152,6 +154,9 @@ void edit_replace(Edit *edit, IrValue value, IrValue replacement)
     EditLinks *links = &all_links(edit)[value];
     links->gone = true;
     links->replacement = replacement;
+    IrProgram *program = &edit->opt->program;
+    if (program->locations)
+        ir_name_value(program, replacement, ir_location(program, value).name);
 }
 
 void edit_move(Edit *edit, IrValue before, IrValue value)

@@ -6,8 +6,6 @@
 #include "opt/access.h"
 #include "opt/replay.h"
 
-enum { LARGEST_PROMOTED_BYTES = 1 << 14 };
-
 typedef struct Promoter {
     bool *stays; /* of each local */
     IrVariable *first_variable;

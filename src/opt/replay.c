@@ -103,6 +103,7 @@ static IrValue replay_if(Replay *r, IrValue at)
     ir_else(&r->b);
     replay_arm(r, at, !first);
     replay_send_phis(r, end, !first);
+    replay_locate(r, at);
     ir_end(&r->b);
     replay_receive_phis(r, end);
     return after_phis(r->from, end);
@@ -153,6 +154,7 @@ static IrValue replay_loop(Replay *r, IrValue at)
     }
     replay_range(r, body, end);
     replay_send_phis(r, at, 1);
+    replay_locate(r, at);
     ir_end(&r->b);
     forget_phis(r, at);
     return end + 1;
@@ -174,8 +176,7 @@ static inline void replay_operation(Replay *r, IrValue at)
 {
     const IrNode *node = &r->nodes[at];
     IrBuilder *b = &r->b;
-    if (r->from->locations)
-        b->location = r->from->locations[at];
+    replay_locate(r, at);
     bool unsettled = r->stirred[at] == REPLAY_UNSETTLED;
     unsigned stirred = MAX(r->stirred[node->arg[0]], MAX(r->stirred[node->arg[1]], r->stirred[node->arg[2]]));
     IrValue x = node->arg[0] ? replay_value(r, node->arg[0]) : IR_NONE;
@@ -196,8 +197,7 @@ static inline void replay_operation(Replay *r, IrValue at)
 
 IrValue replay_plainly(Replay *r, IrValue at)
 {
-    if (r->from->locations)
-        r->b.location = r->from->locations[at];
+    replay_locate(r, at);
     switch (r->nodes[at].op) {
     case IR_IF: return replay_if(r, at);
     case IR_BLOCK: return replay_block(r, at);
@@ -233,6 +233,13 @@ void replay_range(Replay *r, IrValue from, IrValue to)
     }
 }
 
+static void replay_local(Replay *r, IrValue at)
+{
+    r->map[at] = ir_emit(&r->b, r->nodes[at]);
+    if (r->from->locations)
+        ir_name_value(&r->b.program, r->map[at], ir_location(r->from, at).name);
+}
+
 void replay_run(Replay *r)
 {
     const IrProgram *from = r->from;
@@ -251,7 +258,7 @@ void replay_run(Replay *r)
     /* Locals come first, so that the copies of an unrolled loop share theirs. */
     for (IrValue at = 1; r->opt->has[IR_LOCAL] && at < from->count; at++)
         if (r->nodes[at].op == IR_LOCAL)
-            r->map[at] = ir_emit(&r->b, r->nodes[at]);
+            replay_local(r, at);
     for (ReplayStepId step = 1; step < r->step_count; step++)
         if (r->steps[step].start)
             r->steps[step].start(r, r->steps[step].plan);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "ir/builder.h"
+#include "ir/source.h"
 #include "opt/passes.h"
 
 /* A replay recurs into regions. A program that is nested deeper is not rebuilt. */
@@ -84,6 +85,8 @@ static inline IrValue replay_value(Replay *r, IrValue old)
 static inline void replay_define(Replay *r, IrValue old, IrValue value)
 {
     r->stirred[old] = MAX(r->stirred[old], REPLAY_RULE_DEPTH);
+    if (r->from->locations)
+        ir_inherit_location(&r->b.program, value, ir_location(r->from, old));
     if (r->map[old] < REPLAY_VARIABLE)
         r->map[old] = value;
     else
@@ -93,8 +96,16 @@ static inline void replay_define(Replay *r, IrValue old, IrValue value)
 /* The step for a node that nobody claims. For an opener it covers the whole construct, with the phis after it. */
 IrValue replay_plainly(Replay *r, IrValue at);
 
+/* What is built next comes from this node's line. */
+static inline void replay_locate(Replay *r, IrValue at)
+{
+    if (r->from->locations)
+        r->b.location = ir_location(r->from, at).unnamed;
+}
+
 static inline IrValue replay_next(Replay *r, IrValue at)
 {
+    replay_locate(r, at);
     ReplayStepId step = r->claims[at];
     return step ? r->steps[step].replay(r, r->steps[step].plan, at) : replay_plainly(r, at);
 }

@@ -5,6 +5,7 @@
  *
  * After a termination, derivatives are undefined, yet shaders use them. So where no harm can come of it, `if (c)
  * discard` demotes, and such lanes stop only when they come to a loop, which might not end for them. */
+#include "spirv/debug.h"
 #include "spirv/stage.h"
 
 /* Less code than this is not worth a test to skip it. */
@@ -100,14 +101,24 @@ static void terminate_if(Reader *r, IrValue condition)
     ir_end(&r->b);
 }
 
+static bool remainder_is_short(Reader *r, const Block *next)
+{
+    const Function *function = r->frame->function;
+    const uint32_t *end = r->blocks.items[function->first_block + function->block_count - 1].terminator;
+    uint32_t size = 0;
+    for (const uint32_t *words = next->label; words < end && size < SHORT_REMAINDER_WORDS; words += spv_length(words)) {
+        size += spv_is_remark(r, words) ? 0 : spv_length(words);
+        spv_spend(r, 1);
+    }
+    return size < SHORT_REMAINDER_WORDS;
+}
+
 void spv_leave_if_all_helpers(Reader *r, const Block *next)
 {
     if (!r->stage->has_new_helpers || r->frame->top_depth != r->depth || r->stage->loop_depth)
         return;
     r->stage->has_new_helpers = false;
-    const Function *function = r->frame->function;
-    const uint32_t *end = r->blocks.items[function->first_block + function->block_count - 1].terminator;
-    if (end - next->label < SHORT_REMAINDER_WORDS)
+    if (remainder_is_short(r, next))
         return;
     IrValue pixels = spv_ballot_of(r, ir_op1(&r->b, IR_NOT, spv_is_helper(r)));
     terminate_if(r, ir_icmp_imm(&r->b, IR_EQ, pixels, 0));
@@ -142,7 +153,7 @@ static bool has_derivatives(Reader *r)
 static bool only_kills(const Reader *r, const Block *block)
 {
     const uint32_t *words = block->label + spv_length(block->label);
-    while (spv_info(words)->form == FORM_NOTE)
+    while (spv_is_remark(r, words))
         words += spv_length(words);
     return spv_opcode(words) == SpvOpKill ||
            (spv_opcode(words) == SpvOpTerminateInvocation && !r->capabilities.subgroups);

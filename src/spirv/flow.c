@@ -6,6 +6,7 @@
  *
  * Each block is read once for each call, when control first can reach it. A branch either falls to the end of the
  * construct being read, or breaks to an open join, or leads on to a new block. */
+#include "spirv/debug.h"
 #include "spirv/stage.h"
 
 enum { PHI_FIRST_PAIR = 3 };
@@ -173,13 +174,14 @@ void spv_read_arm(Reader *r, const Block *from, Block *to, const Block *end)
 
 static void read_if(Reader *r, const Block *header, IrValue condition, Block *arms[2], const Block *end, uint8_t flags)
 {
-    uint32_t scope = r->scope;
+    uint32_t scope = r->scope, location = r->b.location;
     ir_begin_if(&r->b, condition, flags);
     spv_enter_scope(r, scope);
     spv_read_arm(r, header, arms[0], end);
     ir_else(&r->b);
     spv_enter_scope(r, scope);
     spv_read_arm(r, header, arms[1], end);
+    r->b.location = location;
     ir_end(&r->b);
 }
 
@@ -286,7 +288,7 @@ static Block *read_block(Reader *r, const Block *block, const Block *end)
     for (const uint32_t *words = first_instruction(block); words < block->terminator; words += spv_length(words)) {
         const InstructionInfo *info = spv_info(words);
         r->at = words;
-        info->handler(r, (Instruction){words, spv_length(words), info->variant});
+        (r->debug ? spv_read_with_debug : info->handler)(r, (Instruction){words, spv_length(words), info->variant});
 
         if (spv_opcode(words) == SpvOpFunctionCall && !ir_reachable(&r->b))
             return NULL;
@@ -312,6 +314,8 @@ static Block *read_loop(Reader *r, Block *header)
     Block *merge = spv_block(r, header->merge[1]), *continuing = spv_block(r, header->merge[2]);
     if (merge->is_read || (continuing->is_read && continuing != header))
         spv_invalid(r, "its merge block or continue target comes before it");
+    if (r->debug)
+        spv_enter_loop_line(r, header);
     if (r->stage)
         spv_before_loop(r);
     spv_open_join(r, &merge->join);

@@ -48,6 +48,7 @@ typedef struct Variable Variable;
 typedef struct Use Use;
 typedef struct Table Table;
 typedef struct Stage Stage;
+typedef struct Debug Debug;
 
 typedef enum IdKind {
     ID_UNDEFINED,
@@ -103,6 +104,7 @@ struct Reader {
     const ws_options *options;
     const Target *target;
     Stage *stage; /* NULL for compute */
+    Debug *debug; /* NULL unless lines and names are wanted */
 
     const uint32_t *words, *end;
     const uint32_t *at; /* the instruction that an error is about, or NULL */

@@ -1,6 +1,8 @@
 /* From a module to a program: chooses the entry point, applies its execution modes, and inlines its function. */
 #include "spirv/spirv.h"
 
+#include "ir/source.h"
+#include "spirv/debug.h"
 #include "spirv/stage.h"
 #include "support/text.h"
 
@@ -201,6 +203,8 @@ static void read_graphics(Reader *r, const uint32_t *entry, const Function *func
     r->at = entry;
     spv_inline(r, function);
     r->at = entry;
+    if (r->debug)
+        r->b.location = IR_NOWHERE;
     spv_end_stage(r);
 }
 
@@ -226,6 +230,8 @@ IrProgram spirv_read(Arena *arena, const void *bytes, size_t size, const ws_opti
     apply_literal_modes(r, entry[ENTRY_FUNCTION]);
     ir_builder_init(&r->b, arena, shader, MIN(function->words / 4 + 64, 1 << 16));
     r->b.flattens = !(options->flags & WS_NO_OPTIMIZE) && !list_has(options->skip, "opt_if");
+    if (options->flags & WS_EXPLAIN)
+        spv_begin_debug(r);
     spv_init_scopes(r);
     apply_id_modes(r, entry[ENTRY_FUNCTION]);
     r->at = entry;

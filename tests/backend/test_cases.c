@@ -31,9 +31,13 @@ static void print_assembly(IrProgram program, const char *argument, Text *result
     program = opt_run(program, &lowering);
 
     ws_statistics statistics = {0};
-    BackendOptions options = {
-        target, number_after(argument, "vgprs="), number_after(argument, "sgprs="), list_has(argument, "schedule"),
-        true,   list_has(argument, "preload")};
+    BackendOptions options = {target,
+                              number_after(argument, "vgprs="),
+                              number_after(argument, "sgprs="),
+                              list_has(argument, "schedule"),
+                              true,
+                              list_has(argument, "preload"),
+                              NULL};
     EmitInput code = backend_run(&program, &options, &statistics).code;
     code.flags = EMIT_ASSEMBLY | EMIT_VALIDATE | EMIT_NO_REORDER | EMIT_NO_HINTS;
     const char *line = emit_program(program.arena, &code, &statistics).assembly;

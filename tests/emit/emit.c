@@ -133,7 +133,8 @@ static void test_far_branches(void **state)
     insts[BODY + 2] = (Inst){.op = S_CBRANCH_SCC1, .imm = 1};
     insts[BODY + 3] = (Inst){.op = S_ENDPGM};
     const EmitBlock blocks[] = {{0, 1}, {1, 1}, {2, BODY + 1}, {BODY + 3, 1}};
-    EmitInput input = {target_find("gfx1100"), 32, EMIT_ASSEMBLY, insts, blocks, COUNT_OF(blocks), 0};
+    EmitInput input = {target_find("gfx1100"), 32, EMIT_ASSEMBLY, insts, blocks, COUNT_OF(blocks),
+                       .constants_offset = 0};
     ws_statistics statistics;
     Emitted emitted = emit(&arena, &input, &statistics);
     /* Each long branch is 8 words, whose origin is after the second. */

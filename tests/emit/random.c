@@ -128,13 +128,9 @@ static const char *run(Arena *arena, const Isa *isa, uint64_t seed, uint32_t fla
 {
     Generator g = {.arena = arena, .wide = isa->wave_size == 64, .seed = seed};
     generate(&g);
-    EmitInput input = {isa->target,
-                       isa->wave_size,
-                       flags | EMIT_VALIDATE | EMIT_ASSEMBLY,
-                       g.insts.items,
-                       g.blocks.items,
-                       g.blocks.count,
-                       0};
+    EmitInput input = {isa->target,          isa->wave_size, flags | EMIT_VALIDATE | EMIT_ASSEMBLY,
+                       g.insts.items,        g.blocks.items, g.blocks.count,
+                       .constants_offset = 0};
     ws_statistics statistics;
     Emitted code = emit_program(arena, &input, &statistics);
 

@@ -11,6 +11,7 @@
 #pragma once
 
 #include "isa/isa.h"
+#include "wavesmith_explain.h"
 
 typedef enum Drain {
     DRAIN_LOADS = 1 << 0,  /* vector loads, samples and returning atomics */
@@ -44,6 +45,12 @@ typedef enum EmitFlag {
  * that may come to EMIT_LONG_BRANCH_INSTS instructions. A smaller one cannot need it. */
 enum { EMIT_LONG_BRANCH_SGPRS = 104, EMIT_LONG_BRANCH_INSTS = 3000 };
 
+/* What an explanation says of the code that an instruction becomes. */
+typedef struct EmitOrigin {
+    ws_place place;
+    uint32_t vgprs, sgprs, loop_depth;
+} EmitOrigin;
+
 typedef struct EmitInput {
     const Target *target;
     unsigned wave_size;
@@ -51,7 +58,9 @@ typedef struct EmitInput {
     Inst *insts;             /* reordered and rewritten in place */
     const EmitBlock *blocks; /* in layout order; the first is the entry */
     uint32_t block_count;
-    int32_t constants_offset; /* of the constant data, from the first instruction */
+    int32_t constants_offset;    /* of the constant data, from the first instruction */
+    ws_explanation *explanation; /* gets the instructions and blocks; or NULL */
+    const EmitOrigin *origins;   /* for that, by Inst.tag */
 } EmitInput;
 
 typedef struct Emitted {

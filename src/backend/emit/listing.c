@@ -3,7 +3,7 @@
 
 enum { NO_LABEL = -1 };
 
-const char *list_code(const Program *program, const Code *code)
+char *list_code(const Program *program, const Code *code)
 {
     /* By word: the first block that starts there and that a branch names. */
     int32_t *labels = ARENA_ARRAY(program->arena, int32_t, code->word_count + 1);

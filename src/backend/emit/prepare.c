@@ -71,6 +71,7 @@ Program prepare_program(Arena *arena, const EmitInput *input)
         .arena = arena,
         .isa = isa_for(input->target, input->wave_size),
         .flags = input->flags,
+        .explained = input->explanation,
         .dual_issue = input->wave_size == 32 && target_has(input->target, FEATURE_DUAL_ISSUE) &&
                       !(input->flags & EMIT_NO_REORDER),
         .blocks = ARENA_ARRAY(arena, StepBlock, input->block_count),

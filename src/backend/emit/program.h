@@ -56,7 +56,7 @@ typedef struct Program {
     StepBlock *blocks;
     uint32_t block_count, step_count;
     uint32_t classes; /* a bit for each OpClass that occurs */
-    bool uses_scratch, dual_issue;
+    bool uses_scratch, dual_issue, explained;
 } Program;
 
 /* LDS, vector memory and exports. They start only once every earlier VALU result is written. */
@@ -91,7 +91,9 @@ typedef struct Code {
     uint32_t *words;
     uint32_t word_count, padded_count;
     uint32_t *block_starts; /* in words */
+    uint32_t *step_ends;    /* likewise, for all steps in order; NULL unless the program is `explained` */
 } Code;
 
 Code write_code(const Program *program, int32_t constants_offset, ws_statistics *statistics);
-const char *list_code(const Program *program, const Code *code);
+char *list_code(const Program *program, const Code *code);
+void describe_code(const Program *program, const Code *code, const EmitOrigin *origins, ws_explanation *explanation);

@@ -16,7 +16,8 @@ typedef struct Assembler {
     bool clauses, export_priority;
     uint32_t open_delay, open_delay_instruction; /* the word of an s_delay_alu with room for one more, or NONE_OPEN */
     uint32_t *block_starts;
-    uint32_t *branches_before; /* by block */
+    uint32_t *step_ends, *next_step_end; /* NULL unless they are wanted */
+    uint32_t *branches_before;           /* by block */
     Branch *branches;
     uint32_t branch_count;
 } Assembler;
@@ -102,6 +103,8 @@ static void put_block(Assembler *assembler, uint32_t index)
             break;
         default: put(writer, step->inst); break;
         }
+        if (assembler->next_step_end)
+            *assembler->next_step_end++ = writer->words.count;
     }
 }
 
@@ -112,6 +115,7 @@ static void put_blocks(Assembler *assembler, const Program *program)
     *writer = (Writer){.program = program, .isa = &program->isa};
     VECTOR_RESERVE(program->arena, writer->words, (size_t)program->step_count * 2 + 128);
     assembler->branch_count = 0;
+    assembler->next_step_end = assembler->step_ends;
     assembler->clauses = !(program->flags & EMIT_NO_HINTS);
     assembler->export_priority = target->hazards & HAZARD_EXPORT_PRIORITY && program->classes >> CLASS_EXPORT & 1;
     if (assembler->export_priority)
@@ -212,6 +216,7 @@ Code write_code(const Program *program, int32_t constants_offset, ws_statistics 
     Assembler assembler = {
         .constants_offset = constants_offset,
         .block_starts = ARENA_ARRAY(program->arena, uint32_t, program->block_count),
+        .step_ends = program->explained ? ARENA_ARRAY(program->arena, uint32_t, program->step_count) : NULL,
         .branches_before = ARENA_ARRAY(program->arena, uint32_t, program->block_count),
         .branches = ARENA_ZEROED(program->arena, Branch, 2 * program->block_count),
     };
@@ -222,5 +227,6 @@ Code write_code(const Program *program, int32_t constants_offset, ws_statistics 
     count_instructions(&assembler.writer, statistics);
     uint32_t word_count = assembler.writer.words.count;
     pad(&assembler.writer);
-    return (Code){assembler.writer.words.items, word_count, assembler.writer.words.count, assembler.block_starts};
+    return (Code){assembler.writer.words.items, word_count, assembler.writer.words.count, assembler.block_starts,
+                  assembler.step_ends};
 }

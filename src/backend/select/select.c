@@ -1,6 +1,8 @@
 /* The selection walk, and the nodes that only regroup dwords. */
 #include "backend/select/select.h"
 
+#include "ir/source.h"
+
 static void select_nothing(Selector *s, const IrNode *node)
 {
     (void)s;
@@ -155,6 +157,22 @@ static Select *const selectors[IR_OP_COUNT] = {
     [IR_SCAN_EXCLUSIVE] = select_reduction,
 };
 
+/* Where nodes share registers, the first with a name has them. */
+static uint32_t *locate_registers(const Selector *s)
+{
+    const IrProgram *ir = s->ir;
+    const IrLocation *table = ir->shader->source->locations.items;
+    uint32_t *locations = ARENA_ZEROED(ir->arena, uint32_t, s->out->vregs.count);
+    for (IrValue at = 1; ir->locations && at < ir->count; at++) {
+        Operand holders[] = {s->nodes[at].source.reg, s->nodes[at].carried};
+        for (size_t i = 0; i < COUNT_OF(holders); i++)
+            FOR_VREGS(reg, holders[i])
+                if (!locations[reg] || (!table[locations[reg]].name && ir_location(ir, at).name))
+                    locations[reg] = ir->locations[at];
+    }
+    return locations;
+}
+
 MProgram select_instructions(const IrProgram *ir, const Target *target, LaunchUses launch)
 {
     Arena *arena = ir->arena;
@@ -183,5 +201,7 @@ MProgram select_instructions(const IrProgram *ir, const Target *target, LaunchUs
             selectors[node->op](&s, node);
     }
     end_program(&s);
+    if (ir->shader->source)
+        out.locations = locate_registers(&s);
     return out;
 }

@@ -1,0 +1,84 @@
+/* Compiles for an explanation, and makes the module's strings fit to show. */
+#include "cli/explained.h"
+
+enum { TAB_WIDTH = 4 };
+
+/* The first file is the one that we gave to glslang, which may have seen a temporary copy, and whose older versions
+ * garble what is not ASCII. So its name is ours, and its text too unless directives renumber that. */
+static const ws_source_file *own_files(Arena *arena, const char *path, const char *text, const ws_explanation *facts)
+{
+    if (!text || !facts->file_count)
+        return facts->files;
+    ws_source_file *files = ARENA_ARRAY(arena, ws_source_file, facts->file_count);
+    memcpy(files, facts->files, facts->file_count * sizeof *files);
+    files->name = path;
+    if (strstr(text, "#line"))
+        return files;
+    Strings lines = {0};
+    char *rest = format(arena, "%s", text);
+    for (const char *line; (line = take_line(&rest));)
+        add_string(arena, &lines, line);
+    *files = (ws_source_file){path, lines.items, lines.count};
+    return files;
+}
+
+Explained explained_shader(Arena *arena, const char *path, Module module, const Settings *settings, ws_shader shader)
+{
+    const ws_explanation *facts = shader.explanation;
+    const Target *target = target_find(settings->options.target);
+    return (Explained){arena, path, module, target, shader, facts, own_files(arena, path, module.text, facts)};
+}
+
+Explained explain_file(Arena *arena, ws_compiler *compiler, const char *path, const Settings *settings)
+{
+    SourceOptions source = settings->source;
+    source.debug = true;
+    Module module = load_module(arena, path, read_file(arena, path), settings->options.entry, &source);
+    ws_options options = library_options(settings);
+    options.flags |= WS_EXPLAIN;
+    return explained_shader(arena, path, module, settings,
+                            compile_module(arena, compiler, path, module.spirv, &options));
+}
+
+const char *explained_title(const Explained *x)
+{
+    return printable(x->arena, format(x->arena, "%s (%s, %s, wave%u)", x->path, x->shader.entry, x->target->name,
+                                      x->shader.wave_size));
+}
+
+const char *source_file_name(const Explained *x, uint32_t file)
+{
+    return printable(x->arena, x->files[file].name);
+}
+
+const char *place_name(const Explained *x, ws_place place)
+{
+    return place.line ? format(x->arena, "%s:%u", source_file_name(x, place.file), place.line) : "no line";
+}
+
+const char *source_line(const Explained *x, ws_place place)
+{
+    const ws_source_file *file = place.line ? &x->files[place.file] : NULL;
+    const char *line = file && place.line <= file->line_count ? file->lines[place.line - 1] : NULL;
+    return line ? printable(x->arena, replace_all(x->arena, line, "\t", format(x->arena, "%*s", TAB_WIDTH, ""))) : "";
+}
+
+const char *quote_place(const Explained *x, ws_place place)
+{
+    enum { MOST_BYTES = 120, CONTINUATION_MASK = 0xc0, CONTINUATION = 0x80 };
+    const char *text = source_line(x, place);
+    text += strspn(text, " ");
+    size_t length = strnlen(text, MOST_BYTES);
+    while ((text[length] & CONTINUATION_MASK) == CONTINUATION)
+        length--;
+    return format(x->arena, "%s%s%.*s%s", place_name(x, place), *text ? "  " : "", (int)length, text,
+                  text[length] ? "..." : "");
+}
+
+bool has_lines(const Explained *x)
+{
+    for (size_t i = 0; i < x->facts->instruction_count; i++)
+        if (x->facts->instructions[i].place.line)
+            return true;
+    return false;
+}
