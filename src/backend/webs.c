@@ -79,6 +79,14 @@ static void protect_load(RangeBuilder *b, const MInst *load, uint32_t block_end)
             first_segment(b, reg)->end = MAX(first_segment(b, reg)->end, arrival);
 }
 
+/* A matrix product still reads its factors while it writes, so not even an equal addend may share their registers. */
+static void hold_factors(RangeBuilder *b, const MInst *product, uint32_t index)
+{
+    for (unsigned slot = 0; slot < 2; slot++)
+        FOR_VREGS(reg, product->src[slot])
+            first_segment(b, reg)->end = MAX(first_segment(b, reg)->end, 2 * index + 2);
+}
+
 /* An FMA whose result replaces its addend has a shorter form, which can also be dual-issued. */
 static void pair_with_addend(Webs *webs, uint32_t result, uint32_t addend)
 {
@@ -106,6 +114,8 @@ static void add_block(RangeBuilder *b, uint32_t index)
                 add_segment(b, reg, start, 2 * i + 1);
             b->next_read[reg] = 2 * i + 1;
         }
+        if (op_infos[inst->op].op_class == CLASS_MATRIX)
+            hold_factors(b, inst, i);
         if (inst->op == P_COPY && operand_is_virtual(inst->src[0]) && operand_is_virtual(inst->dst[0]))
             *VECTOR_APPEND(b->program->arena, b->copies) = i;
         else if ((inst->op == V_FMA_F32 || inst->op == V_FMA_F16 || inst->op == V_DOT2_F32_F16) &&

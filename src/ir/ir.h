@@ -151,6 +151,9 @@ typedef enum IrBarrier {
 
 typedef enum IrDot { IR_DOT_A_SIGNED = 1, IR_DOT_B_SIGNED = 2, IR_DOT_SATURATE = 4 } IrDot;
 
+/* The sums of a matrix product. Floats have 16-bit factors, and integers 8-bit ones. */
+typedef enum IrProduct { IR_PRODUCT_F32, IR_PRODUCT_F16, IR_PRODUCT_I32 } IrProduct;
+
 typedef struct IrNode {
     uint8_t op;    /* IrOp */
     uint8_t type;  /* IrType */

@@ -55,6 +55,7 @@ IrValue ir_simplify_across_lanes(IrBuilder *b, IrNode node)
     switch (node.op) {
     case IR_BALLOT:
         return ir_is_const(b, data) && !ir_const_bits(ir_node(b, data)) ? ir_const(b, node.type, 0) : IR_NONE;
+    case IR_MATRIX_PRODUCT:
     case IR_SAMPLE_QUAD:
     case IR_QUERY_LOD: return IR_NONE;
     case IR_SHUFFLE: return uniform ? data : simplify_shuffle(b, data, node.arg[1]);

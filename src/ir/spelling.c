@@ -142,6 +142,7 @@ const char *ir_sub_bit_name(IrOp op, unsigned bit)
 {
     switch (op) {
     case IR_BARRIER: return NAME(barrier_bits, bit);
+    case IR_MATRIX_PRODUCT:
     case IR_IDOT4: return NAME(dot_bits, bit);
     case IR_LOAD_IMAGE:
     case IR_STORE_IMAGE:

@@ -166,6 +166,7 @@ static void check_details(const Validator *v, const IrNode *node)
     case IR_ICMP:
     case IR_FCMP: require(v, node->sub < 16, "it is of no known kind"); break;
     case IR_F2F: require(v, (first == IR_B32) != (node->type == IR_B32), "just one side must be b32"); break;
+    case IR_MATRIX_PRODUCT: require(v, node->imm <= IR_PRODUCT_I32, "it is of no known kind"); /* fall through */
     case IR_FDOT2: require(v, node->type == type_of(v, node->arg[2]), "it cannot have this type"); break;
     case IR_LOAD_IMAGE:
     case IR_STORE_IMAGE:

@@ -2,6 +2,7 @@
  *
  * A walk over the type lists its scalars. Neighbours gather into runs of up to 16 bytes, and each run is cut into the
  * widest accesses that its alignment permits. */
+#include "spirv/cooperative.h"
 #include "spirv/image.h"
 #include "spirv/stage.h"
 
@@ -156,6 +157,8 @@ static void store_scalars(Transfer *t, IrNode node, const Scalar *scalars, uint3
             continue;
         }
         IrValue part = t->parts[scalars[i].part];
+        if (scalars[i].shape.ir == IR_B16) /* with a dword to itself */
+            part = spv_pack_fields(t->r, &part, 1, 16);
         pieces[piece_count] = scalars[i++].shape.kind == TYPE_BOOL ? ir_count_if(&t->r->b, part) : part;
     }
     node.arg[2] = piece_count == 1 ? pieces[0] : ir_vec(&t->r->b, pieces, piece_count);
@@ -265,6 +268,9 @@ static void add_value(Transfer *t, const Type *type, MatrixLayout matrix, uint32
                  "images and samplers in memory, or in indexed local arrays, are not supported");
     } else if (type->kind == TYPE_MATRIX && layout == LAYOUT_EXPLICIT && matrix.row_major) {
         add_row_major(t, type, matrix.stride, start, part);
+    } else if (spv_is_padded_matrix(type)) {
+        for (uint32_t i = 0; i < type->count; i++)
+            add_scalar(t, (Scalar){part + i, 4, false, type->element->shape}, start + 4 * i);
     } else if (type->element && type->parts) {
         uint32_t stride = spv_stride(r, type, layout, matrix);
         for (uint32_t i = 0; i < type->count; i++)

@@ -31,6 +31,9 @@ IrValue spv_pack_fields(Reader *r, const IrValue *fields, unsigned count, unsign
 /* The scalar that starts at a bit of a b32. */
 IrValue spv_unpack_field(Reader *r, IrValue dword, unsigned first_bit, Shape scalar);
 
+/* Reads a conversion if it is from or to 8-bit floats, and returns whether it was (float8.c). */
+bool spv_convert_float8(Reader *r, Instruction in);
+
 /* parts[index], for a b32 index that may be anything (composite.c). */
 IrValue spv_choose(Reader *r, const IrValue *parts, unsigned count, IrValue index);
 

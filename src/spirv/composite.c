@@ -37,6 +37,12 @@ static void construct_vector(Reader *r, Instruction in, Shape shape, IrValue *pa
 void spv_construct(Reader *r, Instruction in)
 {
     const Type *type = composite_result_type(r, in);
+    if (type->kind == TYPE_COOPERATIVE_MATRIX) {
+        if (in.count != 4)
+            spv_invalid(r, "it has %u constituents for a cooperative matrix, which takes one", in.count - 3);
+        spv_replicate(r, in);
+        return;
+    }
     IrValue *parts = spv_new_parts(r, type);
     if (type->kind == TYPE_VECTOR) {
         construct_vector(r, in, type->shape, parts);

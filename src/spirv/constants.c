@@ -53,6 +53,8 @@ static uint64_t spec_bits(Reader *r, const ws_spec *spec, const Type *type)
 {
     if (spec->kind == WS_SPEC_BITS)
         return type->kind == TYPE_BOOL ? spec->value.bits != 0 : spec->value.bits;
+    if (type->float8)
+        spv_fail(r, WS_ERROR_OPTION, "specialisation constant %u is an 8-bit float: give its bits", spec->id);
     if (type->kind == TYPE_FLOAT) {
         double real = spec->kind == WS_SPEC_REAL ? spec->value.real : (double)spec->value.integer;
         return spv_const_bits(r, ir_float(&r->b, type->shape.ir, real));
@@ -110,9 +112,13 @@ void spv_undef(Reader *r, Instruction in)
 static bool is_constant_operation(uint32_t opcode)
 {
     static const uint16_t ranges[][2] = {
-        {SpvOpVectorShuffle, SpvOpVectorShuffle}, {SpvOpCompositeExtract, SpvOpCompositeInsert},
-        {SpvOpUConvert, SpvOpQuantizeToF16},      {SpvOpSNegate, SpvOpSMod},
-        {SpvOpLogicalEqual, SpvOpSLessThanEqual}, {SpvOpShiftRightLogical, SpvOpNot},
+        {SpvOpVectorShuffle, SpvOpVectorShuffle},
+        {SpvOpCompositeExtract, SpvOpCompositeInsert},
+        {SpvOpUConvert, SpvOpQuantizeToF16},
+        {SpvOpSNegate, SpvOpSMod},
+        {SpvOpLogicalEqual, SpvOpSLessThanEqual},
+        {SpvOpShiftRightLogical, SpvOpNot},
+        {SpvOpCooperativeMatrixLengthKHR, SpvOpCooperativeMatrixLengthKHR},
     };
     for (size_t i = 0; i < COUNT_OF(ranges); i++)
         if (opcode >= ranges[i][0] && opcode <= ranges[i][1])
@@ -134,5 +140,5 @@ void spv_constant_operation(Reader *r, Instruction in)
     const InstructionInfo *info = spv_info(words);
     if (count < info->min_words)
         spv_invalid(r, "an operand is missing");
-    info->handler(r, (Instruction){words, count, info->variant});
+    spv_read(r, (Instruction){words, count, info->variant}, info->handler);
 }

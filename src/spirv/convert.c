@@ -68,6 +68,8 @@ void spv_integer_convert(Reader *r, Instruction in)
 
 void spv_float_convert(Reader *r, Instruction in)
 {
+    if (spv_convert_float8(r, in))
+        return;
     Shape shape = spv_float_result(r, in, 0);
     Value x = spv_operand_of(r, in.words[3], TYPE_FLOAT, shape.count);
     r->b.float_flags |= r->float_flags[x.type->shape.ir];
@@ -81,6 +83,8 @@ void spv_float_convert(Reader *r, Instruction in)
 
 void spv_integer_to_float(Reader *r, Instruction in)
 {
+    if (spv_convert_float8(r, in))
+        return;
     Shape shape = spv_float_result(r, in, 0);
     Value x = spv_operand_of(r, in.words[3], TYPE_INT, shape.count);
     IrRounding rounding = rounding_of(r, in);
@@ -93,6 +97,8 @@ void spv_integer_to_float(Reader *r, Instruction in)
 
 void spv_float_to_integer(Reader *r, Instruction in)
 {
+    if (spv_convert_float8(r, in))
+        return;
     Shape shape = spv_result_shape(r, in, TYPE_INT, 0);
     Value x = spv_operand_of(r, in.words[3], TYPE_FLOAT, shape.count);
     spv_begin_float(r, in, x.type->shape.ir);

@@ -271,7 +271,7 @@ void spv_read_with_debug(Reader *r, Instruction in)
     const InstructionInfo *info = spv_info(words);
     follow_line(r, words);
     uint32_t location = r->b.location;
-    info->handler(r, in);
+    spv_read(r, in, info->handler);
     r->b.location = location; /* a call has moved it */
 
     if (spv_opcode(words) == SpvOpStore)

@@ -7,6 +7,11 @@
 
 #define SpvOpFmaKHR 4427
 #define SpvOpExtInstWithForwardRefsKHR 4433
+#define SpvOpTypeCooperativeMatrixKHR 4456
+#define SpvOpCooperativeMatrixLoadKHR 4457
+#define SpvOpCooperativeMatrixStoreKHR 4458
+#define SpvOpCooperativeMatrixMulAddKHR 4459
+#define SpvOpCooperativeMatrixLengthKHR 4460
 #define SpvOpConstantCompositeReplicateEXT 4461
 #define SpvOpSpecConstantCompositeReplicateEXT 4462
 #define SpvOpCompositeConstructReplicateEXT 4463
@@ -15,7 +20,9 @@
 #define SpvOpFDot2MixAcc32VALVE 6916
 #define SpvOpFDot2MixAcc16VALVE 6917
 
+#define SpvCapabilityFloat8EXT 4212
 #define SpvCapabilityQuadControlKHR 5087
+#define SpvCapabilityCooperativeMatrixKHR 6022
 #define SpvCapabilityReplicatedCompositesEXT 6024
 #define SpvCapabilityFloatControls2 6029
 #define SpvCapabilityFMAKHR 6030
@@ -29,3 +36,7 @@
 
 #define SpvFPFastMathModeAllowContractMask 0x10000
 #define SpvFPFastMathModeAllowReassocMask 0x20000
+
+#define SpvFPEncodingFloat8E4M3EXT 4214
+#define SpvFPEncodingFloat8E5M2EXT 4215
+#define SpvDecorationSaturatedToLargestFloat8NormalConversionEXT 4216

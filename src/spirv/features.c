@@ -4,6 +4,7 @@
 static const uint16_t capabilities[] = {
     SpvCapabilityShader,
     SpvCapabilityMatrix,
+    SpvCapabilityFloat8EXT,
     SpvCapabilityFloat16,
     SpvCapabilityFloat64,
     SpvCapabilityInt8,
@@ -108,6 +109,7 @@ static const uint16_t capabilities[] = {
     SpvCapabilityFloatControls2,
     SpvCapabilityFMAKHR,
     SpvCapabilityBitInstructions,
+    SpvCapabilityCooperativeMatrixKHR,
     SpvCapabilityDotProduct,
     SpvCapabilityDotProductInputAll,
     SpvCapabilityDotProductInput4x8Bit,
@@ -122,6 +124,7 @@ static const char *const extensions[] = {
     "SPV_AMD_shader_image_load_store_lod",
     "SPV_EXT_demote_to_helper_invocation",
     "SPV_EXT_descriptor_indexing",
+    "SPV_EXT_float8",
     "SPV_EXT_physical_storage_buffer",
     "SPV_EXT_replicated_composites",
     "SPV_EXT_shader_atomic_float_add",
@@ -135,6 +138,7 @@ static const char *const extensions[] = {
     "SPV_KHR_16bit_storage",
     "SPV_KHR_8bit_storage",
     "SPV_KHR_bit_instructions",
+    "SPV_KHR_cooperative_matrix",
     "SPV_KHR_device_group",
     "SPV_KHR_expect_assume",
     "SPV_KHR_float_controls",
@@ -172,6 +176,7 @@ static void note_capability(Reader *r, uint32_t capability)
         (capability >= SpvCapabilityGroupNonUniform && capability <= SpvCapabilityGroupNonUniformQuad) ||
         capability == SpvCapabilitySubgroupBallotKHR || capability == SpvCapabilitySubgroupVoteKHR ||
         capability == SpvCapabilityGroupNonUniformRotateKHR || capability == SpvCapabilityQuadControlKHR;
+    r->capabilities.cooperative_matrices |= capability == SpvCapabilityCooperativeMatrixKHR;
     r->capabilities.demote |= capability == SpvCapabilityDemoteToHelperInvocation;
     r->capabilities.physical_addresses |= capability == SpvCapabilityPhysicalStorageBufferAddresses;
 }
@@ -179,6 +184,10 @@ static void note_capability(Reader *r, uint32_t capability)
 void spv_check_capability(Reader *r, Instruction in)
 {
     note_capability(r, in.words[1]);
+    if (r->capabilities.cooperative_matrices && !target_has(r->target, FEATURE_WMMA))
+        spv_fail(r, WS_ERROR_UNSUPPORTED,
+                 "Capability CooperativeMatrixKHR is not supported on %s: %s has no matrix instructions",
+                 r->target->name, r->target->family);
     for (size_t i = 0; i < COUNT_OF(capabilities); i++)
         if (capabilities[i] == in.words[1])
             return;

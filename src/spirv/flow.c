@@ -288,7 +288,11 @@ static Block *read_block(Reader *r, const Block *block, const Block *end)
     for (const uint32_t *words = first_instruction(block); words < block->terminator; words += spv_length(words)) {
         const InstructionInfo *info = spv_info(words);
         r->at = words;
-        (r->debug ? spv_read_with_debug : info->handler)(r, (Instruction){words, spv_length(words), info->variant});
+        Instruction in = {words, spv_length(words), info->variant};
+        if (r->debug)
+            spv_read_with_debug(r, in);
+        else
+            spv_read(r, in, info->handler);
 
         if (spv_opcode(words) == SpvOpFunctionCall && !ir_reachable(&r->b))
             return NULL;

@@ -54,6 +54,17 @@ static inline const InstructionInfo *spv_info(const uint32_t *words)
     return &spv_instructions[opcode < OPCODE_LIMIT ? spv_instruction_rows[opcode] : 0];
 }
 
+/* Applies the handler to each element, if the instruction's result is a cooperative matrix (cooperative.c). */
+void spv_read_among_matrices(Reader *r, Instruction in, Handler *handler);
+
+static inline void spv_read(Reader *r, Instruction in, Handler *handler)
+{
+    if (r->capabilities.cooperative_matrices)
+        spv_read_among_matrices(r, in, handler);
+    else
+        handler(r, in);
+}
+
 /* ---- Variants. The low byte is an IrOp, an IrCompare or the like, as the handler says ---- */
 
 enum {
@@ -99,6 +110,10 @@ Handler spv_float_arithmetic, spv_float_subtract, spv_float_divide, spv_float_re
     spv_float_class, spv_times_scalar;
 /* matrix.c */
 Handler spv_dot, spv_transpose, spv_matrix_product, spv_outer_product;
+/* cooperative.c */
+Handler spv_cooperative_length, spv_cooperative_multiply_add;
+/* cooperative_memory.c */
+Handler spv_cooperative_load, spv_cooperative_store;
 /* dot.c */
 Handler spv_integer_dot, spv_half_dot;
 /* convert.c */

@@ -28,7 +28,7 @@ static Access read_access(Reader *r, Instruction in, uint32_t *index)
     return access;
 }
 
-static inline Access access_at(Reader *r, Instruction in, uint32_t index)
+Access spv_access_at(Reader *r, Instruction in, uint32_t index)
 {
     return index < in.count ? read_access(r, in, &index) : (Access){0};
 }
@@ -40,7 +40,7 @@ void spv_load(Reader *r, Instruction in)
     if (type != pointer->type)
         spv_expect_type(r, type, pointer->type);
     IrValue *parts = spv_new_parts(r, type);
-    spv_load_parts(r, pointer, access_at(r, in, 4), parts);
+    spv_load_parts(r, pointer, spv_access_at(r, in, 4), parts);
     spv_define(r, in.words[2], type, parts);
 }
 
@@ -50,7 +50,7 @@ void spv_store(Reader *r, Instruction in)
     if (pointer->space == SPACE_TABLE && pointer->variable->constant == in.words[2])
         return; /* the table holds it already */
     const IrValue *parts = spv_parts(r, in.words[2], pointer->type);
-    spv_store_parts(r, pointer, access_at(r, in, 3), parts);
+    spv_store_parts(r, pointer, spv_access_at(r, in, 3), parts);
 }
 
 /* One set of memory operands serves both pointers; a second one is the source's. */

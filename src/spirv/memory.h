@@ -152,6 +152,9 @@ typedef struct Access {
     bool is_shared;     /* with other invocations, whatever the variable's decorations say */
 } Access;
 
+/* The memory operands at a word, if the instruction is that long (memory.c). */
+Access spv_access_at(Reader *r, Instruction in, uint32_t index);
+
 /* A load, store or atomic at a pointer, given the op for buffers, with its operands and flags but no width or data. */
 IrNode spv_memory_node(Reader *r, const Pointer *pointer, Access access, IrOp buffer_op);
 void spv_load_parts(Reader *r, const Pointer *pointer, Access access, IrValue *parts);

@@ -124,6 +124,7 @@ struct Reader {
     bool has_non_uniform, has_vulkan_memory_model, has_invariant, has_float_test;
     struct {
         bool clip_distance, cull_distance, sample_rate, interpolation_functions, demote, physical_addresses, subgroups;
+        bool cooperative_matrices;
     } capabilities; /* those that change how the module is read */
 
     /* Of the entry point */

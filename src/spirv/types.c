@@ -1,4 +1,5 @@
 /* Makes types from their declarations, and answers questions about their parts and layouts. */
+#include "spirv/cooperative.h"
 #include "spirv/image.h"
 
 static uint32_t saturate(uint64_t value)
@@ -24,7 +25,12 @@ static void make_scalar(Type *type, TypeKind kind, unsigned bits)
 static void make_number(Reader *r, Type *type, const uint32_t *words)
 {
     bool is_float = spv_opcode(words) == SpvOpTypeFloat;
-    uint32_t bits = words[2];
+    uint32_t bits = words[2], encoding = is_float && spv_length(words) > 3 ? words[3] : 0;
+    if (bits == 8 && (encoding == SpvFPEncodingFloat8E4M3EXT || encoding == SpvFPEncodingFloat8E5M2EXT)) {
+        make_scalar(type, TYPE_INT, bits);
+        type->float8 = encoding == SpvFPEncodingFloat8E4M3EXT ? FLOAT8_E4M3 : FLOAT8_E5M2;
+        return;
+    }
     if (!is_power_of_two(bits) || bits < (is_float ? 16 : 8) || bits > 64)
         spv_fail(r, WS_ERROR_UNSUPPORTED, "a width of %u bits is not supported", bits);
     if (is_float && spv_length(words) > 3)
@@ -163,6 +169,7 @@ const Type *spv_make_type(Reader *r, uint32_t id)
     case SpvOpTypeFloat: make_number(r, type, words); break;
     case SpvOpTypeVector:
     case SpvOpTypeMatrix: make_vector_or_matrix(r, type, words); break;
+    case SpvOpTypeCooperativeMatrixKHR: spv_make_cooperative_type(r, type, words); break;
     case SpvOpTypeArray: make_array(r, type, words); break;
     case SpvOpTypeRuntimeArray: make_sequence(r, type, TYPE_RUNTIME_ARRAY, words[2], 0); break;
     case SpvOpTypeStruct: make_struct(r, type, words); break;
@@ -187,9 +194,10 @@ static void list_part_types(Reader *r, const Type *type, uint8_t *list)
         memset(list, type->storage == SpvStorageClassPhysicalStorageBuffer ? IR_B64 : IR_B32, type->parts);
     } else if (spv_is_handle(type)) {
         spv_list_handle_parts(type, list);
-    } else if (type->shape.count) {
-        memset(list, type->shape.ir, type->parts);
-        for (uint32_t i = 0; type->shape.ir == IR_B16 && i + 1 < type->parts; i += 2) {
+    } else if (type->shape.count || type->kind == TYPE_COOPERATIVE_MATRIX) {
+        IrType scalar = type->element ? type->element->shape.ir : type->shape.ir;
+        memset(list, scalar, type->parts);
+        for (uint32_t i = 0; scalar == IR_B16 && !spv_is_padded_matrix(type) && i + 1 < type->parts; i += 2) {
             list[i] = PART_LOW_HALF;
             list[i + 1] = PART_HIGH_HALF;
         }

@@ -17,6 +17,7 @@ typedef enum TypeKind {
     TYPE_FLOAT,
     TYPE_VECTOR,
     TYPE_MATRIX,
+    TYPE_COOPERATIVE_MATRIX, /* see cooperative.h. Its `storage` is its MatrixUse */
     TYPE_ARRAY,
     TYPE_RUNTIME_ARRAY,
     TYPE_STRUCT,
@@ -25,6 +26,9 @@ typedef enum TypeKind {
     TYPE_SAMPLER,
     TYPE_SAMPLED_IMAGE,
 } TypeKind;
+
+/* Such a float has the kind and shape of an 8-bit integer: see float8.c. */
+typedef enum Float8 { FLOAT8_NONE, FLOAT8_E4M3, FLOAT8_E5M2 } Float8;
 
 enum { MAX_COMPONENTS = 4 };
 
@@ -70,6 +74,7 @@ struct Type {
     uint8_t kind;       /* TypeKind */
     uint8_t depth;      /* of the types nested in it */
     uint8_t qualifiers; /* of any member inside */
+    uint8_t float8;     /* Float8, of a scalar */
     bool is_signed;
     bool is_block, is_buffer_block;
     uint32_t id;

@@ -162,7 +162,7 @@ static VkResult vkCreateDevice(VkPhysicalDevice physical, const VkDeviceCreateIn
                                const VkAllocationCallbacks *allocator, VkDevice *created)
 {
     uint64_t budget;
-    VkResult result = read_budget(&budget) ? check_device_requests(info) : VK_ERROR_INITIALIZATION_FAILED;
+    VkResult result = read_budget(&budget) ? check_device_requests(physical, info) : VK_ERROR_INITIALIZATION_FAILED;
     if (result != VK_SUCCESS)
         return result;
     VkDevice device = object_create(sizeof *device);

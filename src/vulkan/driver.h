@@ -152,7 +152,7 @@ VkResult copy_list(uint32_t *count, void *array, const void *items, uint32_t ava
 VkResult check_extensions(const char *const *names, uint32_t count, const VkExtensionProperties *list, size_t length);
 
 /* Checks the extensions and features that a new device asks for. */
-VkResult check_device_requests(const VkDeviceCreateInfo *info);
+VkResult check_device_requests(VkPhysicalDevice physical, const VkDeviceCreateInfo *info);
 
 /* Where the fields of an output structure come from. Vulkan 1.1 to 1.3 gathered the fields of earlier structures in the
  * same order, so each of those is a slice of a later one. */

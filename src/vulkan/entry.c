@@ -54,6 +54,12 @@ EXPORTED PFN_vkVoidFunction vk_icdGetInstanceProcAddr(VkInstance instance, const
     return function ? function : vkGetDeviceProcAddr(VK_NULL_HANDLE, name);
 }
 
+/* A loader asks here for the functions that are newer than itself. */
+EXPORTED PFN_vkVoidFunction vk_icdGetPhysicalDeviceProcAddr(VkInstance instance, const char *name)
+{
+    return strstr(name, "vkGetPhysicalDevice") == name ? find_function(instance_tables, name) : NULL;
+}
+
 EXPORTED VkResult vk_icdNegotiateLoaderICDInterfaceVersion(uint32_t *version)
 {
     *version = MIN(*version, LOADER_INTERFACE_VERSION);

@@ -171,6 +171,40 @@ static const Slice slices[] = {
     {TYPE_MIXED_FLOAT_DOT_PRODUCT_FEATURES, half_dot_products, sizeof half_dot_products},
 };
 
+/* Those of some chips only. Each has two features. The compiler takes 8-bit floats for any chip, but programs that
+ * index a matrix's elements read that extension as the sign of RDNA4's layout. */
+static const struct {
+    VkExtensionProperties extension;
+    Feature needs;
+    VkStructureType type;
+    VkBool32 features[2];
+} chip_extensions[] = {
+    {{"VK_KHR_cooperative_matrix", 2}, FEATURE_WMMA, TYPE_COOPERATIVE_MATRIX_FEATURES, {VK_TRUE, VK_TRUE}},
+    {{"VK_EXT_shader_float8", 1}, FEATURE_COMPACT_MATRICES, TYPE_FLOAT8_FEATURES, {VK_TRUE, VK_FALSE}},
+};
+
+typedef struct Offer {
+    VkExtensionProperties extensions[COUNT_OF(extensions) + COUNT_OF(chip_extensions)];
+    uint32_t extension_count;
+    Slice slices[COUNT_OF(slices) + COUNT_OF(chip_extensions)];
+} Offer;
+
+static Offer offer_of(VkPhysicalDevice physical)
+{
+    static const VkBool32 none[2];
+    Offer offer = {.extension_count = COUNT_OF(extensions)};
+    memcpy(offer.extensions, extensions, sizeof extensions);
+    memcpy(offer.slices, slices, sizeof slices);
+    for (size_t i = 0; i < COUNT_OF(chip_extensions); i++) {
+        bool has = target_has(physical->target, chip_extensions[i].needs);
+        if (has)
+            offer.extensions[offer.extension_count++] = chip_extensions[i].extension;
+        offer.slices[COUNT_OF(slices) + i] =
+            (Slice){chip_extensions[i].type, has ? chip_extensions[i].features : none, sizeof none};
+    }
+    return offer;
+}
+
 static bool offers_all(const Slice *slice, const VkBool32 *wanted)
 {
     for (size_t i = 0; i < slice->size / sizeof(VkBool32); i++) {
@@ -183,23 +217,26 @@ static bool offers_all(const Slice *slice, const VkBool32 *wanted)
     return true;
 }
 
-VkResult check_device_requests(const VkDeviceCreateInfo *info)
+VkResult check_device_requests(VkPhysicalDevice physical, const VkDeviceCreateInfo *info)
 {
     if (info->pEnabledFeatures && !offers_all(&slices[0], (const VkBool32 *)info->pEnabledFeatures))
         return VK_ERROR_FEATURE_NOT_PRESENT;
-    for (const Slice *slice = slices; slice < slices + COUNT_OF(slices); slice++) {
+    Offer offer = offer_of(physical);
+    for (const Slice *slice = offer.slices; slice < offer.slices + COUNT_OF(offer.slices); slice++) {
         const VkBaseInStructure *header = find_in_chain(info, slice->type);
         if (header && !offers_all(slice, (const VkBool32 *)(header + 1)))
             return VK_ERROR_FEATURE_NOT_PRESENT;
     }
-    return check_extensions(info->ppEnabledExtensionNames, info->enabledExtensionCount, extensions,
-                            COUNT_OF(extensions));
+    return check_extensions(info->ppEnabledExtensionNames, info->enabledExtensionCount, offer.extensions,
+                            offer.extension_count);
 }
 
 static VkResult vkEnumerateDeviceExtensionProperties(VkPhysicalDevice physical, const char *layer, uint32_t *count,
                                                      VkExtensionProperties *list)
 {
-    return layer ? VK_ERROR_LAYER_NOT_PRESENT : copy_list(count, list, extensions, COUNT_OF(extensions), sizeof *list);
+    Offer offer = offer_of(physical);
+    return layer ? VK_ERROR_LAYER_NOT_PRESENT
+                 : copy_list(count, list, offer.extensions, offer.extension_count, sizeof *list);
 }
 
 static void vkGetPhysicalDeviceFeatures(VkPhysicalDevice physical, VkPhysicalDeviceFeatures *features)
@@ -210,12 +247,47 @@ static void vkGetPhysicalDeviceFeatures(VkPhysicalDevice physical, VkPhysicalDev
 static void vkGetPhysicalDeviceFeatures2(VkPhysicalDevice physical, VkPhysicalDeviceFeatures2 *features)
 {
     *features = (VkPhysicalDeviceFeatures2){features->sType, features->pNext, v10};
-    fill_chain(features->pNext, slices, COUNT_OF(slices));
+    Offer offer = offer_of(physical);
+    fill_chain(features->pNext, offer.slices, COUNT_OF(offer.slices));
+}
+
+static VkResult list_matrix_products(VkPhysicalDevice physical, uint32_t *count, MatrixProperties *list)
+{
+    enum {
+        F16 = VK_COMPONENT_TYPE_FLOAT16_NV,
+        F32,
+        I8 = VK_COMPONENT_TYPE_SINT8_NV,
+        I32 = VK_COMPONENT_TYPE_SINT32_NV
+    };
+    enum { U8 = VK_COMPONENT_TYPE_UINT8_NV, U32 = VK_COMPONENT_TYPE_UINT32_NV };
+    static const struct {
+        uint8_t a, b, sum;
+        bool saturates;
+    } products[] = {
+        {F16, F16, F16, false}, {F16, F16, F32, false}, {U8, U8, U32, false}, {U8, U8, U32, true},
+        {U8, U8, I32, false},   {U8, U8, I32, true},    {U8, I8, I32, false}, {U8, I8, I32, true},
+        {I8, U8, I32, false},   {I8, U8, I32, true},    {I8, I8, I32, false}, {I8, I8, I32, true},
+    };
+    VkResult result = fit_count(count, list, target_has(physical->target, FEATURE_WMMA) ? COUNT_OF(products) : 0);
+    for (uint32_t i = 0; list && i < *count; i++)
+        list[i] = (MatrixProperties){list[i].type,
+                                     list[i].next,
+                                     .m = 16,
+                                     .n = 16,
+                                     .k = 16,
+                                     .a = products[i].a,
+                                     .b = products[i].b,
+                                     .c = products[i].sum,
+                                     .result = products[i].sum,
+                                     .saturates = products[i].saturates,
+                                     .scope = VK_SCOPE_SUBGROUP_NV};
+    return result;
 }
 
 const EntryPoint feature_entry_points[] = {
     ENTRY(vkEnumerateDeviceExtensionProperties),
     ENTRY(vkGetPhysicalDeviceFeatures),
     ENTRY(vkGetPhysicalDeviceFeatures2),
+    {"vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR", (PFN_vkVoidFunction)list_matrix_products},
     {0},
 };

@@ -10,6 +10,22 @@
 #define TYPE_MAXIMAL_RECONVERGENCE_FEATURES ((VkStructureType)1000434000)
 #define TYPE_FLOAT_CONTROLS_2_FEATURES ((VkStructureType)1000528000)
 #define TYPE_EXPECT_ASSUME_FEATURES ((VkStructureType)1000544000)
+#define TYPE_FLOAT8_FEATURES ((VkStructureType)1000567000)
 #define TYPE_MIXED_FLOAT_DOT_PRODUCT_FEATURES ((VkStructureType)1000673000)
 
 enum { SUBGROUP_FEATURE_ROTATE = 0x200, SUBGROUP_FEATURE_ROTATE_CLUSTERED = 0x400 };
+
+/* ---- VK_KHR_cooperative_matrix ---- */
+
+#define TYPE_COOPERATIVE_MATRIX_FEATURES ((VkStructureType)1000506000)
+#define TYPE_COOPERATIVE_MATRIX_STAGES ((VkStructureType)1000506002)
+
+/* VkCooperativeMatrixPropertiesKHR. Its enumerants have the values of the older NV extension's. */
+typedef struct MatrixProperties {
+    VkStructureType type;
+    void *next;
+    uint32_t m, n, k;
+    VkComponentTypeNV a, b, c, result;
+    VkBool32 saturates;
+    VkScopeNV scope;
+} MatrixProperties;

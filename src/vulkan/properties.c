@@ -167,6 +167,8 @@ static void vkGetPhysicalDeviceProperties2(VkPhysicalDevice physical, VkPhysical
     const VkPhysicalDeviceShaderCorePropertiesAMD core = core_properties(physical);
     const VkPhysicalDeviceShaderCoreProperties2AMD core2 = {.activeComputeUnitCount = physical->chip->active_units};
     const uint32_t max_push_descriptors = 32;
+    const VkShaderStageFlags matrix_stages =
+        target_has(physical->target, FEATURE_WMMA) ? VK_SHADER_STAGE_COMPUTE_BIT : 0;
     const Slice slices[] = {
         PROPERTIES(VULKAN_1_1, Vulkan11, v11.deviceUUID, maxMemoryAllocationSize),
         PROPERTIES(ID, ID, v11.deviceUUID, deviceLUIDValid),
@@ -199,6 +201,7 @@ static void vkGetPhysicalDeviceProperties2(VkPhysicalDevice physical, VkPhysical
         SLICE(PUSH_DESCRIPTOR_PROPERTIES_KHR, PushDescriptorPropertiesKHR, max_push_descriptors, maxPushDescriptors),
         SLICE(SHADER_CORE_PROPERTIES_AMD, ShaderCorePropertiesAMD, core.shaderEngineCount, vgprAllocationGranularity),
         SLICE(SHADER_CORE_PROPERTIES_2_AMD, ShaderCoreProperties2AMD, core2.shaderCoreFeatures, activeComputeUnitCount),
+        {TYPE_COOPERATIVE_MATRIX_STAGES, &matrix_stages, sizeof matrix_stages},
     };
     vkGetPhysicalDeviceProperties(physical, &properties->properties);
     fill_chain(properties->pNext, slices, COUNT_OF(slices));

@@ -1,4 +1,4 @@
-"""Runs each shader in shaders/ at both wave sizes. Its comments say what to bind and what to expect:
+"""Runs each shader in shaders/ at both wave sizes, on each generation. Its comments say what to bind and what to expect:
 
     buffer SLOT TYPE VALUES    SLOT is SET:BINDING[:INDEX] or push; further lines for a slot append to it
     expect SLOT TYPE VALUES    further lines continue; a slot with no buffer line starts as zeros
@@ -8,12 +8,15 @@ VALUES is a Python expression, which may use math's names and `wave`. Floats may
 """
 
 import collections
+import itertools
 import math
 import re
 import unittest
 from pathlib import Path
 
 from modules import assemble, compile_glsl, pack, run, unpack
+
+TARGETS = ("gfx1030", "gfx1100", "gfx1151", "gfx1201")
 
 
 def directives(source, name, wave):
@@ -22,7 +25,7 @@ def directives(source, name, wave):
 
 
 class Shaders(unittest.TestCase):
-    def check(self, source, module, wave):
+    def check(self, source, module, wave, target):
         buffers, sizes = collections.defaultdict(bytes), collections.Counter()
         for slot, kind, values in directives(source, "buffer", wave):
             buffers[slot] += pack(kind, values)
@@ -33,21 +36,21 @@ class Shaders(unittest.TestCase):
             buffers[slot] = buffers[slot].ljust(sizes[slot], b"\0")
 
         options = " ".join(re.findall(r"^(?://|;) options (.*)", source, re.MULTILINE)).split()
-        results = run(module, buffers, wave, options)
+        results = run(module, buffers, wave, ["--target", target, *options])
         for slot, kind, expected in expectations:
             size = len(pack(kind, expected))
             found, results[slot] = unpack(kind, results[slot][:size]), results[slot][size:]
             if kind[0] == "f":
                 found = [y if math.isclose(x, y, rel_tol=1e-5, abs_tol=1e-6) else x for x, y in zip(found, expected)]
-            self.assertEqual(found, expected, slot)
+            self.assertEqual(found, expected, f"{slot} on {target}, wave{wave}")
 
     def test_each(self):
         for path in sorted(Path(__file__).with_name("shaders").iterdir()):
             with self.subTest(path.name):
                 source = path.read_text()
                 module = compile_glsl(source) if path.suffix == ".comp" else assemble(source)
-                for wave in (32, 64):
-                    self.check(source, module, wave)
+                for wave, target in itertools.product((32, 64), TARGETS):
+                    self.check(source, module, wave, target)
 
 
 if __name__ == "__main__":

@@ -155,6 +155,7 @@ static Select *const selectors[IR_OP_COUNT] = {
     [IR_REDUCE] = select_reduction,
     [IR_SCAN_INCLUSIVE] = select_reduction,
     [IR_SCAN_EXCLUSIVE] = select_reduction,
+    [IR_MATRIX_PRODUCT] = select_matrix_product,
 };
 
 /* Where nodes share registers, the first with a name has them. */

@@ -295,6 +295,7 @@ LanePattern find_lane_pattern(const Selector *s, const IrNode *shuffle);
 void select_lane_op(Selector *s, const IrNode *node);
 void select_shuffle(Selector *s, const IrNode *node);
 void select_reduction(Selector *s, const IrNode *node);
+void select_matrix_product(Selector *s, const IrNode *node);
 
 /* Defines what the hardware provides of the inputs that the survey marked in `launch_regs`. */
 void define_launch_state(Selector *s);

@@ -29,6 +29,7 @@ static const uint8_t bank_rules[IR_OP_COUNT] = {
     [IR_REDUCE] = ALWAYS_VECTOR,
     [IR_SCAN_INCLUSIVE] = ALWAYS_VECTOR,
     [IR_SCAN_EXCLUSIVE] = ALWAYS_VECTOR,
+    [IR_MATRIX_PRODUCT] = ALWAYS_VECTOR,
 };
 
 static Bank choose_bank(const Selector *s, const IrNode *node, bool at_divergent_join)

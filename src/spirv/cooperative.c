@@ -1,0 +1,229 @@
+/* The types of cooperative matrices, and their arithmetic. */
+#include "spirv/cooperative.h"
+
+#include "spirv/arithmetic.h"
+
+/* Every lane holds a multiple of this many elements. */
+enum { SLICE = 4 };
+
+enum { A_SIGNED = 1, B_SIGNED = 2, RESULT_SIGNED = 8, SATURATES = 16, KNOWN_OPERANDS = 31 };
+
+/* ---- Types ---- */
+
+static uint64_t type_operand(Reader *r, uint32_t id)
+{
+    if (spv_id(r, id)->kind != ID_UNREAD_CONSTANT && r->ids[id].scope != SCOPE_MODULE)
+        spv_wrong_id(r, id, "a constant");
+    return spv_constant_integer(r, id);
+}
+
+void spv_make_cooperative_type(Reader *r, Type *type, const uint32_t *words)
+{
+    if (!r->capabilities.cooperative_matrices)
+        spv_invalid(r, "it needs the capability CooperativeMatrixKHR");
+    if (r->stage)
+        spv_fail(r, WS_ERROR_UNSUPPORTED, "cooperative matrices are supported only in compute shaders");
+    const Type *element = spv_type(r, words[2]);
+    if (element->kind != TYPE_INT && element->kind != TYPE_FLOAT)
+        spv_wrong_id(r, words[2], "an integer or float type");
+    if (element->float8)
+        spv_fail(r, WS_ERROR_UNSUPPORTED, "cooperative matrices of 8-bit floats are not supported");
+    if (type_operand(r, words[3]) != SpvScopeSubgroup)
+        spv_fail(r, WS_ERROR_UNSUPPORTED, "cooperative matrices are supported only with the scope Subgroup");
+    if (type_operand(r, words[4]) != MATRIX_SIDE || type_operand(r, words[5]) != MATRIX_SIDE)
+        spv_fail(r, WS_ERROR_UNSUPPORTED, "only cooperative matrices of 16 rows and 16 columns are supported");
+    uint64_t use = type_operand(r, words[6]);
+    if (use > MATRIX_ACCUMULATOR)
+        spv_refuse(r, "CooperativeMatrixUse", (uint32_t)use);
+
+    bool compact = target_has(r->target, FEATURE_COMPACT_MATRICES), accumulates = use == MATRIX_ACCUMULATOR;
+    type->kind = TYPE_COOPERATIVE_MATRIX;
+    type->storage = (uint32_t)use;
+    type->element = element;
+    type->depth = 1;
+    type->count = compact || accumulates ? MATRIX_SIDE * MATRIX_SIDE / r->shader->wave_size : MATRIX_SIDE;
+    type->parts = type->count;
+    type->stride[LAYOUT_OURS] = !compact && accumulates && element->shape.ir == IR_B16 ? 4 : element->size;
+    type->size = type->count * type->stride[LAYOUT_OURS];
+    type->alignment = MIN(type->size, 16);
+}
+
+static const Type *matrix_type(Reader *r, uint32_t id)
+{
+    const Type *type = spv_type(r, id);
+    if (type->kind != TYPE_COOPERATIVE_MATRIX)
+        spv_wrong_id(r, id, "a cooperative matrix type");
+    return type;
+}
+
+void spv_cooperative_length(Reader *r, Instruction in)
+{
+    if (spv_result_shape(r, in, TYPE_INT, 1).bits != 32)
+        spv_wrong_shape(r, in.words[1], spv_shape(TYPE_INT, 32, 1));
+    uint32_t length = matrix_type(r, in.words[3])->count;
+    *spv_components(r, in) = spv_u32(r, length);
+}
+
+static Value matrix_operand(Reader *r, uint32_t id, MatrixUse use)
+{
+    static const char *const names[] = {"a cooperative matrix of use A", "a cooperative matrix of use B",
+                                        "a cooperative matrix that is an accumulator"};
+    Value value = spv_value(r, id);
+    if (value.type->kind != TYPE_COOPERATIVE_MATRIX || value.type->storage != use)
+        spv_wrong_id(r, id, names[use]);
+    return value;
+}
+
+/* ---- Products ---- */
+
+static IrValue as_registers(Reader *r, Value matrix)
+{
+    IrValue dwords[MATRIX_SIDE];
+    unsigned per_dword = 4 / matrix.type->stride[LAYOUT_OURS], bits = matrix.type->element->shape.bits;
+    for (unsigned i = 0; i < matrix.type->size / 4; i++)
+        dwords[i] = bits == 32 ? matrix.parts[i] : spv_pack_fields(r, matrix.parts + i * per_dword, per_dword, bits);
+    return ir_vec(&r->b, dwords, matrix.type->size / 4);
+}
+
+static bool holds(const Type *matrix, TypeKind kind, unsigned bits)
+{
+    return spv_same_shape(matrix->element->shape, spv_shape(kind, bits, 1));
+}
+
+static IrProduct kind_of_product(Reader *r, const Type *a, const Type *b, const Type *c, const Type *result)
+{
+    static const struct {
+        TypeKind kind;
+        uint8_t factor_bits, sum_bits;
+    } products[] = {[IR_PRODUCT_F32] = {TYPE_FLOAT, 16, 32},
+                    [IR_PRODUCT_F16] = {TYPE_FLOAT, 16, 16},
+                    [IR_PRODUCT_I32] = {TYPE_INT, 8, 32}};
+    for (IrProduct i = 0; i < COUNT_OF(products); i++) {
+        TypeKind kind = products[i].kind;
+        if (holds(a, kind, products[i].factor_bits) && holds(b, kind, products[i].factor_bits) &&
+            holds(c, kind, products[i].sum_bits) && holds(result, kind, products[i].sum_bits))
+            return i;
+    }
+    spv_fail(r, WS_ERROR_UNSUPPORTED,
+             "these component types are not supported: 16-bit floats sum to 16- or 32-bit floats, and 8-bit integers "
+             "to 32-bit integers");
+}
+
+void spv_cooperative_multiply_add(Reader *r, Instruction in)
+{
+    IrBuilder *b = &r->b;
+    const Type *type = matrix_type(r, in.words[1]);
+    if (type->storage != MATRIX_ACCUMULATOR)
+        spv_wrong_id(r, type->id, "an accumulator's type");
+    Value left = matrix_operand(r, in.words[3], MATRIX_A);
+    Value right = matrix_operand(r, in.words[4], MATRIX_B);
+    Value addend = matrix_operand(r, in.words[5], MATRIX_ACCUMULATOR);
+    IrNode product = {.op = IR_MATRIX_PRODUCT, .imm = kind_of_product(r, left.type, right.type, addend.type, type)};
+    uint32_t operands = in.count > 6 ? in.words[6] : 0;
+    if (operands & ~KNOWN_OPERANDS)
+        spv_refuse(r, "CooperativeMatrixOperands", operands);
+    if (operands && product.imm != IR_PRODUCT_I32)
+        spv_invalid(r, "only integers are signed or saturate");
+
+    /* The hardware saturates only to signed integers. */
+    bool adds_apart = (operands & (SATURATES | RESULT_SIGNED)) == SATURATES;
+    IrValue zeros[MATRIX_SIDE];
+    if (adds_apart)
+        spv_null_parts(r, type, zeros);
+    product.sub = (operands & A_SIGNED ? IR_DOT_A_SIGNED : 0) | (operands & B_SIGNED ? IR_DOT_B_SIGNED : 0) |
+                  (operands & SATURATES && !adds_apart ? IR_DOT_SATURATE : 0);
+    product.arg[0] = as_registers(r, left);
+    product.arg[1] = as_registers(r, right);
+    product.arg[2] = as_registers(r, adds_apart ? (Value){type, zeros} : addend);
+    product.type = ir_type(b, product.arg[2]);
+    IrValue sums = ir_emit(b, product);
+
+    IrValue *parts = spv_result(r, in, type);
+    for (uint32_t i = 0, byte = 0; i < type->count; i++, byte += type->stride[LAYOUT_OURS]) {
+        parts[i] = spv_unpack_field(r, spv_dword(r, sums, byte / 4), byte % 4 * 8, type->element->shape);
+        if (adds_apart) {
+            IrValue room = ir_op1(b, IR_NOT, addend.parts[i]);
+            parts[i] = ir_op2(b, IR_IADD, ir_op2(b, IR_UMIN, parts[i], room), addend.parts[i]);
+        }
+    }
+}
+
+/* ---- Element by element ---- */
+
+/* How many operands of an instruction on matrices are matrices, or 0 if it does not work on each element. */
+static unsigned elementwise_operands(uint32_t opcode)
+{
+    static const struct {
+        uint16_t first, last, operands;
+    } ranges[] = {
+        {SpvOpConvertFToU, SpvOpFConvert, 1},
+        {SpvOpBitcast, SpvOpBitcast, 1},
+        {SpvOpSNegate, SpvOpFNegate, 1},
+        {SpvOpIAdd, SpvOpFDiv, 2},
+        {SpvOpMatrixTimesScalar, SpvOpMatrixTimesScalar, 1},
+    };
+    for (size_t i = 0; i < COUNT_OF(ranges); i++)
+        if (opcode >= ranges[i].first && opcode <= ranges[i].last)
+            return ranges[i].operands;
+    return 0;
+}
+
+/* The type of a vector that holds one slice. */
+static const Type *slice_type(Reader *r, const Type *matrix)
+{
+    Type *type = ARENA_ARRAY(r->arena, Type, 1);
+    *type = (Type){.kind = TYPE_VECTOR, .id = matrix->id, .count = SLICE, .parts = SLICE, .element = matrix->element};
+    type->shape = spv_with_count(matrix->element->shape, SLICE);
+    return type;
+}
+
+/* Vectors of integers have no such instruction. */
+static void scale_integers(Reader *r, Instruction in)
+{
+    Shape shape = spv_result_shape(r, in, TYPE_INT, SLICE);
+    const IrValue *x = spv_operand(r, in.words[3], shape);
+    IrValue factor = *spv_operand(r, in.words[4], spv_with_count(shape, 1));
+    IrValue *result = spv_components(r, in);
+    for (unsigned i = 0; i < SLICE; i++)
+        result[i] = ir_op2(&r->b, IR_IMUL, x[i], factor);
+}
+
+/* Runs the instruction's usual handler on each slice, while the ids of the matrices stand for vectors. */
+static void read_by_slices(Reader *r, Instruction in, Handler *handler, unsigned count)
+{
+    const Type *type = spv_result_type(r, in), *slices[2];
+    Value operands[2];
+    for (unsigned i = 0; i < count; i++) {
+        operands[i] = matrix_operand(r, in.words[3 + i], type->storage);
+        slices[i] = slice_type(r, operands[i].type);
+    }
+    IrValue *parts = spv_new_parts(r, type);
+    r->ids[in.words[1]].type = slice_type(r, type);
+    for (uint32_t first = 0; first < type->count; first += SLICE) {
+        for (unsigned i = 0; i < count; i++) {
+            r->ids[in.words[3 + i]].type = slices[i];
+            r->ids[in.words[3 + i]].parts = operands[i].parts + first;
+        }
+        handler(r, in);
+        memcpy(parts + first, r->ids[in.words[2]].parts, SLICE * sizeof *parts);
+    }
+    for (unsigned i = 0; i < count; i++) {
+        r->ids[in.words[3 + i]].type = operands[i].type;
+        r->ids[in.words[3 + i]].parts = operands[i].parts;
+    }
+    r->ids[in.words[1]].type = type;
+    spv_define(r, in.words[2], type, parts);
+}
+
+void spv_read_among_matrices(Reader *r, Instruction in, Handler *handler)
+{
+    uint32_t opcode = spv_opcode(in.words);
+    unsigned count = elementwise_operands(opcode);
+    const Type *type = count ? spv_result_type(r, in) : NULL;
+    if (!type || type->kind != TYPE_COOPERATIVE_MATRIX) {
+        handler(r, in);
+        return;
+    }
+    bool scales_integers = opcode == SpvOpMatrixTimesScalar && type->element->kind == TYPE_INT;
+    read_by_slices(r, in, scales_integers ? scale_integers : handler, count);
+}

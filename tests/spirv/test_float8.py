@@ -1,0 +1,62 @@
+"""8-bit floats: every code, and every value between and around the codes, against a search of all the codes."""
+
+import math
+import unittest
+
+from modules import evaluate
+
+# Debian 12's assembler knows neither the encodings nor the decoration, so they are raw words.
+TYPES = "OpNoLine\n!0x40016 %e4m3 8 4214\nOpNoLine\n!0x40016 %e5m2 8 4215\n"
+FORMATS = dict(e4m3=(3, 7, 0x7E), e5m2=(2, 15, 0x7B))
+
+
+def magnitude(name, code):
+    bits, bias, _ = FORMATS[name]
+    exponent, mantissa = divmod(code, 2**bits)
+    return (mantissa + (2**bits if exponent else 0)) * 2.0 ** (max(exponent, 1) - bias - bits)
+
+
+def decode(name, code):
+    if code % 128 > FORMATS[name][2]:
+        return (-1) ** (code // 128) * math.inf if (name, code % 128) == ("e5m2", 0x7C) else math.nan
+    return (-1) ** (code // 128) * magnitude(name, code % 128)
+
+
+def encode(name, value, saturates):
+    last = FORMATS[name][2] + (not saturates)
+    size = min(abs(value), 1e6)
+    code = min(range(last + 1), key=lambda code: (abs(magnitude(name, code) - size), code % 2))
+    return (0x7F if math.isnan(value) else code) + 128 * (math.copysign(1, value) < 0)
+
+
+class Float8(unittest.TestCase):
+    def test_every_code_widens(self):
+        for name in FORMATS:
+            cases = [(kind, f"%t0 = OpBitcast %{name} %x; %r = OpFConvert %{kind} %t0") for kind in ("f16", "f32", "f64")]
+            for found in evaluate(dict(x="u8"), cases, [[code] for code in range(256)], modes=TYPES):
+                self.assertEqual(list(map(str, found)), [str(decode(name, code)) for code in range(256)])
+
+    def test_narrowing_rounds_once_and_saturates_on_request(self):
+        for name, (_, _, largest) in FORMATS.items():
+            ties = [(magnitude(name, code) + magnitude(name, code + 1)) / 2 for code in range(largest + 1)]
+            for kind, nudge in (("f32", 2**-20), ("f64", 2**-40)):
+                values = [tie * factor for tie in ties for factor in (1, -1, 1 + nudge, 1 - nudge)]
+                values += [0.0, -0.0, 1e-30, 1e30, -math.inf, math.nan]
+                cases = [("u8", f"%t0 = OpFConvert %{name} %x; %r = OpBitcast %u8 %t0")] * 2
+                saturated = "OpDecorate %t2_0 !4216\n"
+                found = evaluate(dict(x=kind), cases, [[value] for value in values], modes=saturated + TYPES)
+                self.assertEqual(found, [[encode(name, value, saturates) for value in values] for saturates in (0, 1)])
+
+    def test_integers_and_the_other_format(self):
+        cases = [
+            ("u8", "%t0 = OpConvertSToF %e4m3 %x; %r = OpBitcast %u8 %t0"),
+            ("u32", "%t0 = OpConvertUToF %e4m3 %x; %t1 = OpFConvert %e5m2 %t0; %r = OpConvertFToU %u32 %t1"),
+        ]
+        signed, twice = evaluate(dict(x="u8"), cases, [[n] for n in range(256)], modes=TYPES)
+        self.assertEqual(signed, [encode("e4m3", n - n // 128 * 256, False) for n in range(256)])
+        once = [decode("e4m3", encode("e4m3", n, False)) for n in range(256)]
+        self.assertEqual(twice, [decode("e5m2", encode("e5m2", value, False)) for value in once])
+
+
+if __name__ == "__main__":
+    unittest.main()
