@@ -18,10 +18,11 @@ static bool only_computes(const MInst *inst)
     return inst->op == P_COPY || inst->op == P_DEFINE || ((info->flags & OP_LOAD) && !(inst->flags & MINST_ORDERED));
 }
 
-/* An update such as `mask |= x` does not keep its own register alive. */
+/* An update such as `mask |= x` does not keep its own register alive. A matrix product does, since it reads even the
+ * sums that nothing else will. */
 static void count_reads(Sweep *sweep, const MInst *inst, uint32_t step)
 {
-    Operand updated = inst->dst[0];
+    Operand updated = op_infos[inst->op].op_class == CLASS_MATRIX ? 0 : inst->dst[0];
     FOR_USES(reg, inst)
         if (reg - operand_reg(updated) >= operand_dwords(updated) || !only_computes(inst))
             sweep->readers[reg] += step;

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -70,9 +71,12 @@ static void add_preprocessor_option(Arena *arena, SourceOptions *source, char le
 const Target *target_option(const char *name)
 {
     const Target *target = target_find(name);
-    if (!target)
-        usage_error("unknown target '%s'; `wavesmith targets` lists them", name);
-    return target;
+    if (target)
+        return target;
+    char known[512] = "";
+    for (size_t i = 0, used = 0; i < target_count && used < sizeof known; i++)
+        used += (size_t)snprintf(known + used, sizeof known - used, "%s, ", targets[i].name);
+    usage_error("unknown target '%s': the targets are %sor a family such as rdna3", name, known);
 }
 
 void apply_setting(Arena *arena, Settings *settings, int option)

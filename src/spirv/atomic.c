@@ -1,4 +1,5 @@
 /* Atomic instructions: the operation, between the barriers that its semantics ask for. */
+#include "isa/opcodes.h"
 #include "spirv/stage.h"
 
 typedef struct Atomic {
@@ -113,10 +114,12 @@ void spv_atomic_float(Reader *r, Instruction in)
                          : in.variant == IR_FMIN ? IR_ATOMIC_FMIN
                                                  : IR_ATOMIC_FMAX;
     r->b.float_flags |= IR_EXACT | IR_KEEP_NAN | IR_KEEP_INF;
+    bool is_native = atomic.shape.bits == 32 && atomic.pointer->space != SPACE_TEXEL &&
+                     (operation != IR_ATOMIC_FADD || atomic.pointer->space == SPACE_SHARED ||
+                      target_has_opcode(r->target, BUFFER_ATOMIC_ADD_F32));
     end_atomic(r, in, &atomic,
-               atomic.shape.bits == 32 && atomic.pointer->space != SPACE_TEXEL
-                   ? emit_atomic(r, &atomic, operation, operand)
-                   : update_by_swapping(r, &atomic, in.variant, operand));
+               is_native ? emit_atomic(r, &atomic, operation, operand)
+                         : update_by_swapping(r, &atomic, in.variant, operand));
 }
 
 void spv_atomic_load(Reader *r, Instruction in)

@@ -125,5 +125,11 @@ class Help(CommandTest):
     def test_targets_marks_the_default(self):
         self.assertRegex(self.output("targets"), r"(?m)^gfx1100 .*default")
 
+    def test_a_family_stands_for_a_chip_and_an_unknown_target_gets_the_list(self):
+        for family, chip in (("rdna2", "gfx1030"), ("RDNA3", "gfx1100"), ("Rdna4", "GFX1201")):
+            objects = [self.call("compile", "scale.spv", "--target", name, "-o", "-").stdout for name in (family, chip)]
+            self.assertEqual(*objects)
+        self.assert_refused("gfx1200, gfx1201", "compile", "scale.spv", "--target", "rdna5", status=2)
+
 
 unittest.main()

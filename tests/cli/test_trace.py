@@ -34,11 +34,11 @@ class Trace(CommandTest):
         if b"__asan_init" in driver.read_bytes():
             self.skipTest("only a program that has the sanitizer can load this driver")
         variables = {"PATH": os.environ["PATH"], "XDG_RUNTIME_DIR": os.getcwd()}
-        for target in self.output("targets").splitlines()[::7]:
-            variables["WAVESMITH_TARGET"] = target.split()[0]
+        for target in re.findall(r"(?m)^gfx\w+", self.output("targets"))[::7]:
+            variables["WAVESMITH_TARGET"] = target
             variables["VK_DRIVER_FILES"] = str(WAVESMITH.parent / "wavesmith_icd.json")
             done = subprocess.run(["vulkaninfo"], env=variables, capture_output=True, text=True, check=True)
-            self.assertIn(f"wavesmith (simulated {target.split()[0]})", done.stdout)
+            self.assertIn(f"wavesmith (simulated {target})", done.stdout)
             self.assertNotRegex(done.stderr, "ERROR|WARNING|wavesmith")
 
 

@@ -3,9 +3,15 @@
 import itertools
 import random
 import re
+import sys
 import unittest
+from argparse import Namespace
+from pathlib import Path
 
-from modules import assemble, pack, run, unpack
+sys.path.append(str(Path(__file__).resolve().parents[1] / "runners"))
+
+from modules import WAVESMITH, assemble, pack, run, unpack
+from runners import Buffer, BufferKind, Dispatch, Runners, Settings
 
 MACHINES = list(itertools.product(("gfx1100", "gfx1201"), (32, 64)))
 OPCODES = dict(TypeCooperativeMatrix=4456, CooperativeMatrixLoad=4457, CooperativeMatrixStore=4458)
@@ -38,6 +44,7 @@ OpDecorate %dwords ArrayStride 4
 OpMemberDecorate %block 0 Offset 0
 OpDecorate %block Block
 OpMemberDecorate %push_block 0 Offset 0
+OpMemberDecorate %push_block 1 Offset 8
 OpDecorate %push_block Block
 %void = OpTypeVoid
 %function = OpTypeFunction %void
@@ -53,7 +60,7 @@ OpDecorate %push_block Block
 %y_block = OpVariable %block_pointer StorageBuffer
 %z_block = OpVariable %block_pointer StorageBuffer
 %out_block = OpVariable %block_pointer StorageBuffer
-%push_block = OpTypeStruct %u32
+%push_block = OpTypeStruct %u64 %u32
 %push_block_pointer = OpTypePointer PushConstant %push_block
 %push_pointer = OpTypePointer PushConstant %u32
 %push = OpVariable %push_block_pointer PushConstant
@@ -72,7 +79,7 @@ OpDecorate %push_block Block
 %z = OpAccessChain %dword_pointer %z_block %0_ %0_
 %out = OpAccessChain %dword_pointer %out_block %0_ %0_
 %shared = OpAccessChain %shared_pointer %shared_tile %0_
-%hidden_cell = OpAccessChain %push_pointer %push %0_
+%hidden_cell = OpAccessChain %push_pointer %push %1_
 %hidden = OpLoad %u32 %hidden_cell
 {body}
 OpReturn
@@ -148,8 +155,8 @@ def product(a, b):
 
 class CooperativeMatrices(unittest.TestCase):
     def check(self, body, inputs, kind, expected, waves=1, options=(), **pieces):
-        buffers = {f"0:{binding}": data for binding, data in enumerate([*inputs, b"....", b"...."][:3])}
-        buffers |= {"0:3": bytes(len(pack(kind, expected))), "push": pack("u32", [4])}
+        buffers = {f"0:{binding}": data for binding, data in enumerate([*inputs, *[bytes(4)] * 3][:3])}
+        buffers |= {"0:3": bytes(len(pack(kind, expected))), "push": pack("u32", [0, 0, 4])}
         modules = {wave: module_of(body, waves * wave, **pieces) for wave in (32, 64)}
         for target, wave in MACHINES:
             found = run(modules[wave], buffers, wave, ["--target", target, *options])["0:3"]
@@ -182,6 +189,15 @@ class CooperativeMatrices(unittest.TestCase):
         body += "%d = OpCooperativeMatrixMulAddKHR %f16_c %a %b %c\n%e = OpFSub %f16_c %d %c\n" + store("e", "f16")
         self.check(body, [pack("f16", m)], "f16", product(m, transposed(m)))
 
+    def test_reading_one_element_of_a_product(self):
+        body = """%a = OpCompositeConstruct %u8_a %two
+            %b = OpCompositeConstruct %u8_b %two
+            %c = OpCompositeConstruct %u32_c %hidden
+            %d = OpCooperativeMatrixMulAddKHR %u32_c %a %b %c
+            %element = OpCompositeExtract %u32 %d 3
+            OpStore %out %element"""
+        self.check(body, [], "u32", [16 * 2 * 2 + 4], declarations="%two = OpConstant %u8 2")
+
     def test_strides_through_workgroup_memory(self):
         """Reads rows that overlap, at a stride that is not a constant, and transposes them in padded rows."""
         for matrix in ("u8_a", "f16_b", "f16_c", "f32_a", "u32_c", "u64_b"):
@@ -193,6 +209,27 @@ class CooperativeMatrices(unittest.TestCase):
                 %n = OpCooperativeMatrixLoadKHR %{matrix} %shared %{ROWS}_ %{padded}_ 48 %2_
                 {store("n", kind)}"""
             self.check(body, [pack(kind, data)], kind, [data[i % 16 * 16 // size + i // 16] for i in ELEMENTS])
+
+    def test_physical_pointers_with_constant_and_loaded_strides(self):
+        """Transposes the second of two matrices into the first, whose first dword is the stride."""
+        declarations = """%far_block = OpTypePointer PhysicalStorageBuffer %block
+            %far_dword = OpTypePointer PhysicalStorageBuffer %u32
+            %address_pointer = OpTypePointer PushConstant %u64"""
+        body = f"""%address_cell = OpAccessChain %address_pointer %push %0_
+            %address = OpLoad %u64 %address_cell
+            %far = OpConvertUToPtr %far_block %address
+            %first = OpAccessChain %far_dword %far %0_ %0_
+            %second = OpAccessChain %far_dword %far %0_ %256_
+            %stride = OpLoad %u32 %first Aligned 4
+            %m = OpCooperativeMatrixLoadKHR %u32_c %second %{ROWS}_ %stride 2 16
+            OpCooperativeMatrixStoreKHR %first %m %{COLUMNS}_ %16_ 2 16"""
+        unused = [Buffer(0, binding, bytes(4), BufferKind.STORAGE) for binding in range(4)]
+        matrices = Buffer(1, 0, pack("u32", [16] * 256 + [*ELEMENTS]), BufferKind.POINTER)
+        for target, wave in MACHINES:
+            dispatch = Dispatch(module_of(body, wave, declarations), (*unused, matrices))
+            with Runners(Namespace(build=WAVESMITH.parent, target=target, peers=Path())) as runners:
+                result = runners.ours.run(dispatch, Settings(wave))[-1]
+            self.assertEqual(unpack("u32", result)[:256], transposed(ELEMENTS))
 
     def test_a_stride_of_zero_repeats_one_row(self):
         body = f"%m = OpCooperativeMatrixLoadKHR %f32_c %x %{ROWS}_ %0_\n" + store("m", "f32")

@@ -212,6 +212,10 @@ static bool select_output_modifier(Selector *s, const IrNode *node)
 
 void select_float(Selector *s, const IrNode *node)
 {
+    if (bank_of(s, s->current) == BANK_SCALAR) {
+        select_scalar_float(s, node);
+        return;
+    }
     if (select_output_modifier(s, node))
         return;
     Operand dst = define(s);
@@ -294,6 +298,11 @@ static bool select_narrowed_fma(Selector *s, const IrNode *node, Operand dst)
 
 void select_conversion(Selector *s, const IrNode *node)
 {
+    if (bank_of(s, s->current) == BANK_SCALAR && bank_of(s, node->arg[0]) == BANK_SCALAR &&
+        scalar_float_opcode(s, node)) {
+        select_scalar_float(s, node);
+        return;
+    }
     Operand dst = define(s);
     IrType from = node_of(s, node->arg[0])->type;
     if (node->op == IR_F2I || node->op == IR_F2U) {

@@ -35,9 +35,12 @@ Source lanes_where(Selector *s, IrValue condition, bool wanted)
 
 static bool is_scalar_compare(const Selector *s, const IrNode *node)
 {
-    if (node->op != IR_ICMP || (node->flags & IR_DIVERGENT) || bank_of(s, node->arg[0]) == BANK_VECTOR ||
+    bool floats = node->op == IR_FCMP && target_has(s->target, FEATURE_SCALAR_FLOAT);
+    if ((node->op != IR_ICMP && !floats) || (node->flags & IR_DIVERGENT) || bank_of(s, node->arg[0]) == BANK_VECTOR ||
         bank_of(s, node->arg[1]) == BANK_VECTOR)
         return false;
+    if (floats)
+        return node->sub && node->sub != (IR_ORDERED | IR_UNORDERED) && node_of(s, node->arg[0])->type != IR_B64;
     unsigned outcomes = node->sub & IR_ORDERED;
     return outcomes && outcomes != IR_ORDERED &&
            (node_of(s, node->arg[0])->type == IR_B32 || outcomes == IR_EQ || outcomes == IR_NE);
@@ -46,7 +49,7 @@ static bool is_scalar_compare(const Selector *s, const IrNode *node)
 bool is_vector_compare(const Selector *s, IrValue value)
 {
     const IrNode *node = node_of(s, value);
-    return node->op == IR_FCMP || node->op == IR_FCLASS || (node->op == IR_ICMP && !is_scalar_compare(s, node));
+    return node->op == IR_FCLASS || ((node->op == IR_ICMP || node->op == IR_FCMP) && !is_scalar_compare(s, node));
 }
 
 /* The table lists each type's compares in the order of their outcome bits. */
@@ -98,6 +101,13 @@ static void emit_scalar_compare(Selector *s, const IrNode *node)
     emit_salu(s, op, 0, a, b);
 }
 
+static void emit_scalar_float_compare(Selector *s, const IrNode *node)
+{
+    Opcode less = node_of(s, node->arg[0])->type == IR_B32 ? S_CMP_LT_F32 : S_CMP_LT_F16;
+    Source a = source_of(s, node->arg[0]), b = source_of(s, node->arg[1]);
+    emit_salu(s, (Opcode)(less + node->sub - IR_LT), 0, a, b);
+}
+
 bool set_scc(Selector *s, IrValue condition)
 {
     bool truth = node_of(s, condition)->op != IR_NOT;
@@ -106,8 +116,9 @@ bool set_scc(Selector *s, IrValue condition)
     if (s->scc_value == condition)
         return truth;
     Source mask = source_of(s, condition);
-    if (is_scalar_compare(s, node_of(s, condition)))
-        emit_scalar_compare(s, node_of(s, condition));
+    const IrNode *node = node_of(s, condition);
+    if (is_scalar_compare(s, node))
+        (node->op == IR_FCMP ? emit_scalar_float_compare : emit_scalar_compare)(s, node);
     else if (s->nodes[condition].mask_kind == MASK_WHOLE || is_clean(s, condition) || is_vector_compare(s, condition))
         emit_salu(s, s->mask_dwords == 2 ? S_CMP_LG_U64 : S_CMP_LG_U32, 0, mask, constant(0));
     else
@@ -144,7 +155,7 @@ static MaskKind kind_of_logic(const Selector *s, const IrNode *node)
 static bool select_by_scc(Selector *s, const IrNode *node, Operand dst, unsigned side)
 {
     IrValue test = node->arg[side];
-    if (node->op == IR_XOR || !absorbable(s, test, IR_ICMP) || !is_scalar_compare(s, node_of(s, test)))
+    if (node->op == IR_XOR || !absorbable(s, test, node_of(s, test)->op) || !is_scalar_compare(s, node_of(s, test)))
         return false;
     Source other = source_of(s, node->arg[!side]);
     set_scc(s, test);

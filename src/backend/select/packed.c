@@ -86,6 +86,17 @@ static Source pair_source(Selector *s, IrValue value)
         .reg = low.reg, .neg = low_negated, .abs = high_negated, .high = low.high, .second_low = !high.high};
 }
 
+/* A chain of dot products stays in 32 bits, and rounds only at its end. */
+static Operand widened_sum(Selector *s, const IrNode *dot, Source sum)
+{
+    const IrNode *earlier = absorbable(s, dot->arg[2], IR_FDOT2);
+    if (earlier && !((earlier->flags | dot->flags) & IR_EXACT))
+        return s->out->insts.items[s->nodes[dot->arg[2]].last_inst].src[0];
+    Operand wide = new_regs(s, BANK_VECTOR, 1);
+    emit_valu1(s, V_CVT_F32_F16, wide, sum);
+    return wide;
+}
+
 static void select_pair_dot(Selector *s, const IrNode *node, Operand dst)
 {
     Source a = source_of(s, node->arg[0]), b = source_of(s, node->arg[1]), sum = lowered(s, source_of(s, node->arg[2]));
@@ -94,10 +105,10 @@ static void select_pair_dot(Selector *s, const IrNode *node, Operand dst)
     } else if (target_has_opcode(s->target, V_DOT2_F16_F16)) {
         emit_valu(s, V_DOT2_F16_F16, dst, a, b, sum);
     } else {
-        Operand wide_sum = new_regs(s, BANK_VECTOR, 1), wide_dot = new_regs(s, BANK_VECTOR, 1);
-        emit_valu1(s, V_CVT_F32_F16, wide_sum, sum);
+        Operand wide_sum = widened_sum(s, node, sum), wide_dot = new_regs(s, BANK_VECTOR, 1);
         emit_valu(s, V_DOT2_F32_F16, wide_dot, a, b, in(wide_sum));
         emit_valu1(s, V_CVT_F16_F32, dst, in(wide_dot));
+        s->nodes[s->current].last_inst = s->out->insts.count - 1;
     }
 }
 

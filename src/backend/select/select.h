@@ -267,6 +267,10 @@ void select_float(Selector *s, const IrNode *node);
 void select_float_sign(Selector *s, const IrNode *node);
 void select_conversion(Selector *s, const IrNode *node);
 
+/* OPCODE_NONE if the target cannot do this float operation on scalars. */
+Opcode scalar_float_opcode(const Selector *s, const IrNode *node);
+void select_scalar_float(Selector *s, const IrNode *node);
+
 void select_half(Selector *s, const IrNode *node);
 void select_pack(Selector *s, const IrNode *node);
 void select_packed(Selector *s, const IrNode *node);

@@ -12,8 +12,8 @@ typedef struct OpenRegion {
 
 typedef enum BankRule { AS_OPERANDS, ALWAYS_SCALAR, ALWAYS_VECTOR } BankRule;
 
-/* For uniform values. Float arithmetic and loads that are not listed are vector. A float turned into an integer is
- * read back at once, since integer work follows. */
+/* For uniform values. Loads are vector, and so is float arithmetic that the scalar unit lacks. A float turned into an
+ * integer is read back at once, since integer work follows. */
 static const uint8_t bank_rules[IR_OP_COUNT] = {
     [IR_BALLOT] = ALWAYS_SCALAR,
     [IR_READ_FIRST] = ALWAYS_SCALAR,
@@ -43,7 +43,8 @@ static Bank choose_bank(const Selector *s, const IrNode *node, bool at_divergent
         return BANK_SCALAR;
     if (ir_has_trait(node, IR_TRAIT_READS))
         return node->flags & IR_SCALAR ? BANK_SCALAR : BANK_VECTOR;
-    if (ir_has_trait(node, IR_TRAIT_FLOAT) && node->op != IR_FNEG && node->op != IR_FABS)
+    if (ir_has_trait(node, IR_TRAIT_FLOAT) && node->op != IR_FNEG && node->op != IR_FABS &&
+        !scalar_float_opcode(s, node))
         return BANK_VECTOR;
     IrOperands operands = ir_operands(s->ir, node);
     for (uint32_t i = 0; i < operands.count; i++)
