@@ -24,7 +24,7 @@ typedef VECTOR(const char *) Lines;
 typedef struct DebugId {
     const char *name;  /* of a variable or value; or the text of an OpString, once it is read */
     uint32_t file;     /* of an OpString or DebugSource, from 1 */
-    bool is_debug_set; /* an import of NonSemantic.Shader.DebugInfo.100 */
+    bool is_debug_set; /* an import of NonSemantic.Shader.DebugInfo */
 } DebugId;
 
 struct Debug {
@@ -200,6 +200,7 @@ static void index_extended(Reader *r, const uint32_t *words)
 void spv_begin_debug(Reader *r)
 {
     enum { HEADER_WORDS = 5 };
+    static const char debug_set[] = "NonSemantic.Shader.DebugInfo."; /* versions after 100 only add to it */
     r->shader->source = ir_new_source(r->arena);
     r->b.location = IR_NOWHERE;
     r->debug = ARENA_ARRAY(r->arena, Debug, 1);
@@ -207,7 +208,7 @@ void spv_begin_debug(Reader *r)
     for (const uint32_t *words = r->words + HEADER_WORDS; words < r->end; words += spv_length(words)) {
         switch (spv_opcode(words)) {
         case SpvOpExtInstImport:
-            r->debug->ids[words[1]].is_debug_set = !strcmp(spv_string(r, words, 2), "NonSemantic.Shader.DebugInfo.100");
+            r->debug->ids[words[1]].is_debug_set = !strncmp(spv_string(r, words, 2), debug_set, strlen(debug_set));
             break;
         case SpvOpSource: {
             uint32_t file = file_at(r, words, SOURCE_FILE);

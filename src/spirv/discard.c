@@ -79,15 +79,15 @@ IrValue spv_emit_write(Reader *r, IrNode node)
 void spv_terminate(Reader *r)
 {
     spv_expect_fragment(r);
-    for (uint32_t i = ROOT_COUNT; i < r->variables.count; i++) {
-        const Pointer *output = spv_interface_pointer(r, &r->variables.items[i], SpvStorageClassOutput);
+    for (uint32_t i = 0; i < r->globals.count; i++) {
+        const Pointer *output = spv_interface_pointer(r, r->globals.items[i], SpvStorageClassOutput);
         if (!output || output->space != SPACE_PROMOTED)
             continue;
         IrValue *parts = spv_new_parts(r, output->type);
         spv_undefined_parts(r, output->type, parts);
         spv_store_parts(r, output, (Access){0}, parts);
     }
-    spv_spend(r, r->variables.count);
+    spv_spend(r, r->globals.count);
     set_alive(r, false);
     ir_break(&r->b, r->stage->exit);
 }

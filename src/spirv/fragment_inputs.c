@@ -94,8 +94,8 @@ static void note_sample_rate(Reader *r, const Slot *slot, void *context)
 void spv_fill_fragment_inputs(Reader *r)
 {
     r->stage->graphics->info.per_sample = r->stage->options->sample_shading;
-    for (uint32_t i = ROOT_COUNT; r->capabilities.sample_rate && i < r->variables.count; i++) {
-        const Variable *variable = &r->variables.items[i];
+    for (uint32_t i = 0; r->capabilities.sample_rate && i < r->globals.count; i++) {
+        const Variable *variable = r->globals.items[i];
         if (spv_interface_pointer(r, variable, SpvStorageClassInput))
             spv_visit_slots(r, variable, spv_new_parts(r, variable->type), note_sample_rate, NULL);
     }

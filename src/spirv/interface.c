@@ -92,8 +92,8 @@ const Pointer *spv_interface_pointer(const Reader *r, const Variable *variable, 
 
 void spv_fill_inputs(Reader *r, SlotVisitor *fill, void *context)
 {
-    for (uint32_t i = ROOT_COUNT; i < r->variables.count; i++) {
-        const Pointer *pointer = spv_interface_pointer(r, &r->variables.items[i], SpvStorageClassInput);
+    for (uint32_t i = 0; i < r->globals.count; i++) {
+        const Pointer *pointer = spv_interface_pointer(r, r->globals.items[i], SpvStorageClassInput);
         if (!pointer)
             continue;
         IrValue *parts = spv_new_parts(r, pointer->type);
@@ -104,8 +104,8 @@ void spv_fill_inputs(Reader *r, SlotVisitor *fill, void *context)
 
 void spv_collect_outputs(Reader *r, SlotVisitor *collect, void *context)
 {
-    for (uint32_t i = ROOT_COUNT; i < r->variables.count; i++) {
-        const Pointer *pointer = spv_interface_pointer(r, &r->variables.items[i], SpvStorageClassOutput);
+    for (uint32_t i = 0; i < r->globals.count; i++) {
+        const Pointer *pointer = spv_interface_pointer(r, r->globals.items[i], SpvStorageClassOutput);
         if (!pointer)
             continue;
         IrValue *parts = spv_new_parts(r, pointer->type);

@@ -43,6 +43,9 @@ struct Use {
 void spv_init_usage(Reader *r);
 void spv_add_variable(Reader *r, uint32_t id, uint32_t storage, uint32_t flags);
 void spv_note_pointers(Reader *r, Instruction in, unsigned pointer_use, const Function *function);
+/* Lists a global at its first use. Code follows that order and not that of the declarations, which glslang changes when
+ * it adds debug information. */
+void spv_use_global(Reader *r, Variable *variable);
 /* Completes the flags of all that a function and its callees use, and their size. Refuses recursion. */
 void spv_summarise(Reader *r, Function *function);
 /* Adds to r->carried the promoted variables that a loop may write. */

@@ -117,6 +117,7 @@ struct Reader {
     VECTOR(Decoration) decorations;
     VECTOR(Block) blocks;
     VECTOR(Variable) variables;
+    VECTOR(Variable *) globals; /* those that the entry point uses: see spv_use_global */
     VECTOR(Use) uses;
     VECTOR(const uint32_t *) entry_points;
     VECTOR(const uint32_t *) execution_modes;

@@ -182,8 +182,8 @@ static void use_initialised_outputs(Reader *r, const uint32_t *entry)
 {
     for (uint32_t i = ENTRY_NAME + (uint32_t)strlen(r->shader->entry) / 4 + 1; i < spv_length(entry); i++) {
         Variable *variable = &r->variables.items[spv_id(r, entry[i])->root];
-        if (variable->storage == SpvStorageClassOutput && variable->constant)
-            variable->flags |= VARIABLE_USED;
+        if (variable->flags & VARIABLE_GLOBAL && variable->storage == SpvStorageClassOutput && variable->constant)
+            spv_use_global(r, variable);
     }
 }
 

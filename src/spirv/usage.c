@@ -148,6 +148,13 @@ void spv_note_pointers(Reader *r, Instruction in, unsigned pointer_use, const Fu
 
 /* ---- From the entry point down ---- */
 
+void spv_use_global(Reader *r, Variable *variable)
+{
+    if (!(variable->flags & VARIABLE_USED))
+        VECTOR_PUSH(r->arena, r->globals, variable);
+    variable->flags |= VARIABLE_USED;
+}
+
 static void summarise_call(Reader *r, Function *caller, const Use *call)
 {
     r->at = r->words + call->target;
@@ -179,8 +186,10 @@ void spv_summarise(Reader *r, Function *function)
         const Use *use = &r->uses.items[i];
         if (use->kind == USE_CALL)
             summarise_call(r, function, use);
-        else if (use->kind != USE_ARGUMENT)
-            r->variables.items[use->target].flags |= use->kind == USE_WRITE ? VARIABLE_WRITTEN : VARIABLE_USED;
+        else if (use->kind == USE_NAMED)
+            spv_use_global(r, &r->variables.items[use->target]);
+        else if (use->kind == USE_WRITE)
+            r->variables.items[use->target].flags |= VARIABLE_WRITTEN;
     }
     function->is_open = false;
     function->is_summarised = true;

@@ -156,18 +156,13 @@ static void clear_shared(Reader *r, uint32_t bytes)
     ir_emit(b, (IrNode){.op = IR_BARRIER, .sub = IR_BARRIER_CONTROL | ordering});
 }
 
-static bool is_used(const Variable *variable, SpvStorageClass storage)
-{
-    return variable->flags & VARIABLE_GLOBAL && variable->flags & VARIABLE_USED && variable->storage == storage;
-}
-
 /* Those that start as zeros come first, so that one loop clears them. */
 static void set_up_shared(Reader *r)
 {
     uint64_t padded_total = 0;
-    for (uint32_t i = ROOT_COUNT; i < r->variables.count; i++) {
-        Variable *variable = &r->variables.items[i];
-        if (!is_used(variable, SpvStorageClassWorkgroup))
+    for (uint32_t i = 0; i < r->globals.count; i++) {
+        Variable *variable = r->globals.items[i];
+        if (variable->storage != SpvStorageClassWorkgroup)
             continue;
         pointer_type_of(r, variable);
         padded_total += (uint64_t)variable->type->size + WIDEST_ACCESS;
@@ -175,9 +170,9 @@ static void set_up_shared(Reader *r)
     }
     r->shared_is_tight = padded_total > LIMIT_SHARED_BYTES;
 
-    for (uint32_t i = ROOT_COUNT; padded_total && i < r->variables.count; i++) {
-        Variable *variable = &r->variables.items[i];
-        if (!is_used(variable, SpvStorageClassWorkgroup))
+    for (uint32_t i = 0; padded_total && i < r->globals.count; i++) {
+        Variable *variable = r->globals.items[i];
+        if (variable->storage != SpvStorageClassWorkgroup)
             continue;
         r->at = spv_definition(r, variable->id);
         if (spv_length(r->at) <= VARIABLE_INITIALISER)
@@ -196,10 +191,8 @@ void spv_set_up_globals(Reader *r)
 {
     spv_lay_out_arguments(r);
     set_up_shared(r);
-    for (uint32_t i = ROOT_COUNT; i < r->variables.count; i++) {
-        Variable *variable = &r->variables.items[i];
-        if (!is_used(variable, variable->storage))
-            continue;
+    for (uint32_t i = 0; i < r->globals.count; i++) {
+        Variable *variable = r->globals.items[i];
         r->at = spv_definition(r, variable->id);
         switch (variable->storage) {
         case SpvStorageClassPrivate: set_up_private(r, variable); break;

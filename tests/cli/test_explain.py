@@ -98,6 +98,22 @@ OpFunctionEnd
 """
 
 
+OP_NAME, OP_LINE, OP_EXT_INST, OP_FUNCTION, OP_VARIABLE = 5, 8, 12, 54, 59
+
+
+def instructions_of(module):
+    words = list(struct.unpack(f"<{len(module) // 4}I", module))
+    code, at = [], 5
+    while at < len(words):
+        code.append(words[at:][: words[at] >> 16])
+        at += len(code[-1])
+    return words[:5], code
+
+
+def module_of(header, code):
+    return b"".join(struct.pack(f"<{len(words)}I", *words) for words in [header, *code])
+
+
 def line_of(path, text):
     [number] = [n for n, line in enumerate(Path(path).read_text().splitlines(), 1) if text in line]
     return number
@@ -162,6 +178,18 @@ class Explain(CommandTest):
             self.write(f"{length}.frag", DISCARD % ("    colour = sqrt(colour) + colour;\n" * length))
         self.assertEqual(self.assert_same_code_however_built(sorted(Path().glob("*.frag"))), 1)
 
+    def test_the_order_of_declarations_does_not_matter(self):
+        """Newer glslangs change it under -gVS."""
+        for name in "interpolation.frag", "attributes.vert":
+            [path] = [path for path in OWN_SHADERS if path.name == name]
+            self.assertTrue(self.translate(path, "a.spv"))
+            header, code = instructions_of(self.read("a.spv"))
+            first = next(at for at, words in enumerate(code) if words[0] & 0xFFFF == OP_FUNCTION)
+            variables = [words for words in code[:first] if words[0] & 0xFFFF == OP_VARIABLE]
+            code[:first] = [words for words in code[:first] if words not in variables] + variables[::-1]
+            self.write("b.spv", module_of(header, code))
+            self.assertEqual(self.output("compile", "b.spv"), self.output("compile", "a.spv"))
+
     def test_each_instruction_has_the_line_that_asked_for_it(self):
         self.write("a.comp", LINES)
         self.write("wave.glsl", WAVE)
@@ -208,6 +236,11 @@ class Explain(CommandTest):
         self.assertEqual(facts["files"][0]["lines"], ["first", "second", *[""] * 37, "fortieth"])
         live = {(value["name"], value["line"]) for value in facts["vgprs"]["live"]}
         self.assertLessEqual({("square", 2), ("sum", 40)}, live)
+
+    def test_later_versions_of_the_debug_set_are_read_too(self):
+        self.assertTrue(self.translate(PRESSURE, "a.spv", "-gVS"))
+        self.write("a.spv", re.sub(rb"DebugInfo\.1\d\d", b"DebugInfo.102", self.read("a.spv")))
+        self.assertEqual(self.explain("a.spv")["vgprs"]["line"], line_of(PRESSURE, "samples[i] = "))
 
     def test_the_vgprs_that_it_asks_for_gain_the_wave(self):
         facts = self.explain(PRESSURE)
@@ -304,21 +337,17 @@ class Explain(CommandTest):
         self.assertIn(shown, texts)
 
     def test_damaged_debug_instructions_are_passed_over(self):
-        ext_inst, line, name = 12, 8, 5
         self.assertTrue(self.translate(PRESSURE, "a.spv", "-gVS"))
         expected = self.explain("a.spv")["statistics"]
-        original = list(struct.unpack(f"<{len(self.read('a.spv')) // 4}I", self.read("a.spv")))
-        operands, at = [], 5
-        while at < len(original):
-            length, opcode = divmod(original[at], 1 << 16)
-            operands += range(at + {ext_inst: 4, line: 1, name: 1}.get(opcode, length), at + length)
-            at += length
+        first_operands = {OP_EXT_INST: 4, OP_LINE: 1, OP_NAME: 1}
         choose = random.Random(1)
         for _ in range(20):
-            words = original.copy()
-            for at in choose.sample(operands, 60):
-                words[at] = choose.choice([0, choose.randrange(words[3]), choose.randrange(110), 0xFFFFFFFF])
-            self.write("b.spv", struct.pack(f"<{len(words)}I", *words))
+            header, code = instructions_of(self.read("a.spv"))
+            for words in code:
+                for at in range(first_operands.get(words[0] & 0xFFFF, len(words)), len(words)):
+                    if choose.random() < 0.2:
+                        words[at] = choose.choice([0, choose.randrange(header[3]), choose.randrange(110), 0xFFFFFFFF])
+            self.write("b.spv", module_of(header, code))
             self.assertEqual(self.explain("b.spv")["statistics"], expected)
 
 

@@ -79,6 +79,12 @@ class Adoption(unittest.TestCase):
         self.assertLessEqual(set(re.findall(r"NEEDED.*\[(.*)\]", dynamic)), {"libc.so.6", "libm.so.6"})
         self.assertRegex(dynamic, r"SONAME.*libwavesmith\.so\.\d")
 
+    def test_the_stripped_library_is_small(self):
+        run("strip", "-o", "stripped.so", self.lib / "libwavesmith.so")
+        size = Path("stripped.so").stat().st_size
+        print(f"the stripped library has {size} bytes")
+        self.assertLess(size, 1_500_000)
+
     def test_the_installed_command_finds_its_driver(self):
         self.assertIn("simulated gfx1100", run(self.usr / "bin/wavesmith", "trace", "vulkaninfo", "--summary"))
 

@@ -209,7 +209,7 @@ function buildFlow(view) {
     const [x, y] = [left(index), index * PITCH + 1];
     const code = instructions.slice(block.first, block.first + block.count);
     const cycles = code.reduce((sum, it) => sum + it.issue_cycles, 0);
-    const place = placeName(code.find((it) => it.line) ?? {});
+    const place = placeName(code.find((it) => it.line) ?? {}).split("/").at(-1);
     const text = `${block.label ?? "block"}: ${block.count} instructions, ${cycles} issue cycles, from ${place}`;
     const box = shape("g", {}, shape("rect", { x, y, width: margin + WIDTH - x, height: HEIGHT, rx: 3 }),
                       shape("text", { x: x + 8, y: y + 16 }, text));
