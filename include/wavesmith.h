@@ -145,7 +145,22 @@ typedef enum ws_argument_kind {
     WS_ARGUMENT_VERTEX_BUFFER,  /* 16 bytes: see ws_vertex_buffer_descriptor. `binding` says which */
     WS_ARGUMENT_DRAW,           /* a ws_draw_parameters */
     WS_ARGUMENT_ATTRIBUTE_RING, /* 16 bytes: see ws_attribute_ring_descriptor */
+    /* An OpenCL kernel has one of these for each parameter, in order */
+    WS_ARGUMENT_GLOBAL_POINTER, /* an 8-byte address */
+    WS_ARGUMENT_CONSTANT_POINTER,
+    WS_ARGUMENT_LOCAL_POINTER, /* a 4-byte offset in workgroup memory, past ws_statistics.lds_bytes */
+    WS_ARGUMENT_VALUE,
+    WS_ARGUMENT_HIDDEN, /* and last perhaps a ws_hidden_arguments */
 } ws_argument_kind;
+
+/* The start of what an HSA runtime appends to a kernel's arguments. */
+typedef struct ws_hidden_arguments {
+    uint32_t group_count[3];
+    uint16_t group_size[3];
+    uint16_t reserved[11];
+    uint64_t global_offset[3];
+    uint16_t dimensions;
+} ws_hidden_arguments;
 
 typedef struct ws_draw_parameters {
     uint32_t first_vertex; /* or an indexed draw's vertex offset. The shader adds it to the hardware's vertex id */
@@ -259,7 +274,7 @@ typedef struct ws_shader {
     const char *ir;       /* the optimised IR; NULL unless asked for */
     const char *entry;
     uint32_t wave_size;
-    uint32_t workgroup_size[3];
+    uint32_t workgroup_size[3]; /* zeros for a kernel that is given its size at launch */
     const ws_argument *arguments;
     size_t argument_count;
     uint32_t argument_bytes;

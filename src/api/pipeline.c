@@ -5,6 +5,7 @@
 #include "backend/backend.h"
 #include "ir/source.h"
 #include "ir/text.h"
+#include "ir/workgroup.h"
 #include "object/object.h"
 #include "spirv/spirv.h"
 
@@ -49,9 +50,8 @@ OptOptions pipeline_opt_options(const Target *target, const ws_options *options)
 
 static uint32_t free_vgprs(const Target *target, const IrShader *shader, const ws_options *options)
 {
-    const uint32_t *size = shader->workgroup_size;
     unsigned waves = target_waves_for_workgroup(target_waves_for_vgprs(target, shader->wave_size, 1), shader->wave_size,
-                                                size[0] * size[1] * size[2], shader->shared_bytes, false);
+                                                ir_planned_invocations(shader), shader->shared_bytes, false);
     uint32_t vgprs = target_vgprs_for_waves(target, shader->wave_size, MAX(waves, 1));
     return options->max_vgprs ? MIN(options->max_vgprs, vgprs) : vgprs;
 }
@@ -66,14 +66,14 @@ static uint8_t float_mode_bits(IrFloatMode mode)
 
 static ws_shader describe(const IrShader *shader)
 {
-    return (ws_shader){
-        .entry = shader->entry,
-        .wave_size = shader->wave_size,
-        .workgroup_size = {shader->workgroup_size[0], shader->workgroup_size[1], shader->workgroup_size[2]},
-        .arguments = shader->arguments.items,
-        .argument_count = shader->arguments.count,
-        .argument_bytes = shader->argument_bytes,
-        .stage = (ws_stage)shader->stage};
+    const uint32_t *size = ir_is_sized_at_launch(shader) ? (const uint32_t[3]){0} : shader->workgroup_size;
+    return (ws_shader){.entry = shader->entry,
+                       .wave_size = shader->wave_size,
+                       .workgroup_size = {size[0], size[1], size[2]},
+                       .arguments = shader->arguments.items,
+                       .argument_count = shader->arguments.count,
+                       .argument_bytes = shader->argument_bytes,
+                       .stage = (ws_stage)shader->stage};
 }
 
 static const char *ir_text(const IrProgram *program)

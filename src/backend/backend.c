@@ -5,21 +5,17 @@
 #include "backend/backend.h"
 
 #include "backend/explain.h"
+#include "ir/workgroup.h"
 
 /* Room for tuples that do not pack perfectly. */
 enum { SGPR_SLACK = 16, VGPR_SLACK = 2 };
 enum { SCHEDULE_ATTEMPTS = 3 };
 
-static uint32_t workgroup_lanes(const IrShader *shader)
-{
-    return shader->workgroup_size[0] * shader->workgroup_size[1] * shader->workgroup_size[2];
-}
-
 unsigned occupancy_with(const MProgram *program, uint32_t vgprs, uint32_t lds_bytes)
 {
     const IrShader *shader = program->shader;
     unsigned waves = target_waves_for_vgprs(program->isa.target, shader->wave_size, vgprs);
-    return target_waves_for_workgroup(waves, shader->wave_size, workgroup_lanes(shader), lds_bytes,
+    return target_waves_for_workgroup(waves, shader->wave_size, ir_planned_invocations(shader), lds_bytes,
                                       program->launch.wgp_mode);
 }
 
@@ -31,9 +27,9 @@ static unsigned occupancy(const MProgram *program, int32_t vgprs)
 static Demand register_limit(const MProgram *program, const BackendOptions *options)
 {
     unsigned wave_size = program->isa.wave_size;
-    uint32_t vgprs =
-        target_vgprs_for_waves(options->target, wave_size,
-                               target_min_waves(wave_size, workgroup_lanes(program->shader), program->launch.wgp_mode));
+    uint32_t vgprs = target_vgprs_for_waves(
+        options->target, wave_size,
+        target_min_waves(wave_size, ir_planned_invocations(program->shader), program->launch.wgp_mode));
     /* Any program may grow past a short branch's reach once it spills. */
     uint32_t sgprs = EMIT_LONG_BRANCH_SGPRS;
     return (Demand){{[BANK_SCALAR] = (int32_t)(options->max_sgprs ? MIN(options->max_sgprs, sgprs) : sgprs),
@@ -123,7 +119,7 @@ static Allocation fit_registers(MProgram *program, const BackendOptions *options
 /* Waves that never meet may be spread out. Those that do share one CU and its cache, so barriers invalidate nothing. */
 static bool may_spread(const IrProgram *ir)
 {
-    bool apart = !ir->shader->shared_bytes && workgroup_lanes(ir->shader) > ir->shader->wave_size;
+    bool apart = !ir_has_shared_memory(ir->shader) && ir_planned_invocations(ir->shader) > ir->shader->wave_size;
     for (IrValue value = 1; apart && value < ir->count; value++)
         apart = ir->nodes[value].op != IR_BARRIER;
     return apart;

@@ -86,13 +86,15 @@ void add_arg_option(Arena *arena, Memory *memory, const char *text)
     const char *kind = copy_string(arena, text, strcspn(text, "=")), *value = text + strlen(kind);
     if (!take_char(&value, '='))
         usage_error("--arg takes KIND=VALUE, not '%s'", text);
-    enum { ARG_BUFFER, ARG_ZEROS, ARG_BYTES };
-    unsigned choice = choice_option("--arg", kind, "buffer|zeros|bytes|" NUMBER_TYPES);
+    enum { ARG_BUFFER, ARG_ZEROS, ARG_BYTES, ARG_LOCAL };
+    unsigned choice = choice_option("--arg", kind, "buffer|zeros|bytes|local|" NUMBER_TYPES);
     KernelValue argument = {0};
     if (choice == ARG_BUFFER || choice == ARG_ZEROS) {
         uint32_t position = memory->values.count;
         Slot slot = {.is_position = true, .index = position, .name = format(arena, "%u", position)};
         add_buffer(arena, memory, slot, choice == ARG_ZEROS, value);
+    } else if (choice == ARG_LOCAL) {
+        argument.size = number_option("--arg local", value, 1, UINT16_MAX + 1);
     } else if (choice == ARG_BYTES) {
         Bytes bytes = read_file(arena, value);
         argument = (KernelValue){bytes.data, bytes.size};

@@ -19,14 +19,14 @@ static const char help[] =
     "  --budget N          fault once a workgroup has executed N instructions (default 500000000)\n"
     "  --rules all|llvm    the wait and hazard rules to check (default all; llvm for clang's kernels)\n\n" IMAGES_HELP
     "\n"
-    "For clang's kernels, where a SLOT is an argument's position from 0, and --entry names the kernel:\n"
-    "  --arg KIND=VALUE    the next argument: buffer=FILE, zeros=BYTES, bytes=FILE, or TYPE=NUMBER\n"
+    "For OpenCL and HIP kernels, where a SLOT is an argument's position from 0, and --entry names the kernel:\n"
+    "  --arg KIND=VALUE    the next argument: buffer=FILE, zeros=BYTES, bytes=FILE, local=BYTES, or TYPE=NUMBER\n"
     "  --group-size X[,Y[,Z]]   lanes in a workgroup, unless the kernel requires a size\n"
     "  --lds BYTES         dynamic workgroup memory\n\n" SETTINGS_HELP "\n"
     "Examples:\n"
     "  wavesmith run collatz.comp --zeros 0:0=128 --show 0:0=u32\n"
     "  wavesmith run blur.spv --groups 16,16 --buffer 0:0=in.bin --zeros 0:1=65536 --dump 0:1=out.bin\n"
-    "  wavesmith run scale.hsaco --group-size 64 --arg buffer=x.bin --arg f32=2.5 --show 0=f32\n";
+    "  wavesmith run scale.cl --group-size 64 --arg buffer=x.bin --arg f32=2.5 --show 0=f32\n";
 
 enum {
     OPTION_GROUPS = FIRST_OWN_OPTION,

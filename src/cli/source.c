@@ -1,4 +1,4 @@
-/* Recognises SPIR-V, its assembly, GLSL and HLSL, and has spirv-as or glslang translate the last three. */
+/* Recognises SPIR-V, its assembly, GLSL, HLSL and OpenCL C, and has spirv-as, glslang or clang translate them. */
 #include "cli/source.h"
 
 #include <stdio.h>
@@ -7,7 +7,7 @@
 #include "cli/process.h"
 #include "object/object.h"
 
-typedef enum Language { LANGUAGE_BINARY, LANGUAGE_ASSEMBLY, LANGUAGE_GLSL, LANGUAGE_HLSL } Language;
+typedef enum Language { LANGUAGE_BINARY, LANGUAGE_ASSEMBLY, LANGUAGE_GLSL, LANGUAGE_HLSL, LANGUAGE_OPENCL } Language;
 
 static const struct {
     const char *extension;
@@ -18,6 +18,7 @@ static const struct {
     [LANGUAGE_ASSEMBLY] = {"spvasm", "OpMemoryModel", "spirv-as", "spirv-tools"},
     [LANGUAGE_GLSL] = {"glsl", "#version", "glslangValidator", "glslang-tools"},
     [LANGUAGE_HLSL] = {"hlsl", "numthreads", "glslangValidator", "glslang-tools"},
+    [LANGUAGE_OPENCL] = {"cl", "kernel void", "clang-22", "clang-22"},
 };
 
 /* The stage in "blur.frag" or "blur.frag.glsl", or NULL. */
@@ -36,7 +37,7 @@ bool has_shader_extension(Arena *arena, const char *path)
 {
     /* A bare .glsl is more often included than compiled. */
     return has_extension(path, "spv") || has_extension(path, "spvasm") || has_extension(path, "hlsl") ||
-           stage_in_name(arena, path);
+           has_extension(path, "cl") || stage_in_name(arena, path);
 }
 
 static bool starts_with_word(Bytes bytes, const char word[4])
@@ -91,7 +92,12 @@ static const char *const *command_for(Arena *arena, const Translation *t)
     const SourceOptions *options = t->options;
     Strings command = {0};
     PUSH_WORDS(arena, &command, languages[t->language].program, "-o", t->output);
-    if (t->language != LANGUAGE_ASSEMBLY) {
+    if (t->language == LANGUAGE_OPENCL) {
+        PUSH_WORDS(arena, &command, "--target=spirv64", "-c", "-O2", "-cl-std=CL3.0", "-fno-caret-diagnostics", "-MMD",
+                   "-MF", t->depfile, "-MQ", t->output, format(arena, "-I%s", folder_of(arena, t->path)));
+        push_words(arena, &command, options->preprocessor.items, options->preprocessor.count);
+        PUSH_WORDS(arena, &command, "-x", "cl");
+    } else if (t->language != LANGUAGE_ASSEMBLY) {
         const char *stage = options->stage ? options->stage : stage_in_name(arena, t->path);
         PUSH_WORDS(arena, &command, "--quiet", "--target-env", "vulkan1.3", "--depfile", t->depfile, "-S",
                    stage ? stage : "comp", format(arena, "-I%s", folder_of(arena, t->path)));
@@ -124,7 +130,7 @@ static const char *pass_messages_on(Arena *arena, const Translation *t)
 
 static const char *read_prerequisites(Arena *arena, const Translation *t)
 {
-    char *rule = read_file(arena, t->depfile).data;
+    char *rule = replace_all(arena, read_file(arena, t->depfile).data, "\\\n  ", "");
     const char *list = take_line(&rule) + strlen(escape_for_make(arena, t->output)) + strlen(": ");
     const char *source = strcmp(t->path, "-") == 0 ? "" : escape_for_make(arena, t->path);
     return replace_all(arena, list, escape_for_make(arena, t->input), source);

@@ -8,6 +8,7 @@
 #include "ir/signatures.h"
 #include "ir/spelling.h"
 #include "ir/text.h"
+#include "ir/workgroup.h"
 
 enum { MOST_INVOCATIONS = 1024 };
 
@@ -403,7 +404,7 @@ static void finish(Parser *p)
     uint64_t invocations = 1;
     for (unsigned axis = 0; axis < 3; axis++)
         invocations *= MIN(shader->workgroup_size[axis], MOST_INVOCATIONS + 1);
-    if (!invocations || invocations > MOST_INVOCATIONS)
+    if (!invocations || (invocations > MOST_INVOCATIONS && !ir_is_sized_at_launch(shader)))
         arena_fail(p->arena, WS_ERROR_INVALID, "a workgroup has from 1 to %d invocations", MOST_INVOCATIONS);
     program->facts = ARENA_ARRAY(p->arena, IrFacts, program->capacity);
     for (IrValue value = 0; value < program->count; value++)

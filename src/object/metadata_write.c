@@ -49,12 +49,18 @@ static inline void pack_joined(Packer *packer, const char *head, const char *tai
     (pack_tagged(packer, sizeof(text) - 1, 0xa0, 32, 0xdb), pack_bytes(packer, text, sizeof(text) - 1))
 #define PACK_NUMBER_ENTRY(packer, key, value) (PACK_CONSTANT(packer, key), pack_number(packer, value))
 
-static void pack_field(Packer *packer, uint32_t offset, uint32_t size, bool is_pointer)
+/* Up to its kind's value. */
+static void begin_field(Packer *packer, uint32_t offset, uint32_t size, uint32_t further_entries)
 {
-    pack_map(packer, is_pointer ? 4 : 3);
+    pack_map(packer, 3 + further_entries);
     PACK_NUMBER_ENTRY(packer, ".offset", offset);
     PACK_NUMBER_ENTRY(packer, ".size", size);
     PACK_CONSTANT(packer, ".value_kind");
+}
+
+static void pack_field(Packer *packer, uint32_t offset, uint32_t size, bool is_pointer)
+{
+    begin_field(packer, offset, size, is_pointer);
     if (is_pointer) {
         PACK_CONSTANT(packer, "global_buffer");
         PACK_CONSTANT(packer, ".address_space");
@@ -64,12 +70,47 @@ static void pack_field(Packer *packer, uint32_t offset, uint32_t size, bool is_p
     }
 }
 
+static void pack_pointer_to_other_space(Packer *packer, const ws_argument *argument)
+{
+    bool is_local = argument->kind == WS_ARGUMENT_LOCAL_POINTER;
+    begin_field(packer, argument->offset, argument->size, 1 + is_local);
+    pack_joined(packer, is_local ? "dynamic_shared_pointer" : "global_buffer", "");
+    PACK_CONSTANT(packer, ".address_space");
+    pack_joined(packer, is_local ? "local" : "constant", "");
+    if (is_local)
+        PACK_NUMBER_ENTRY(packer, ".pointee_align", 16);
+}
+
+enum { HIDDEN_FIELDS = 10 };
+
+static void pack_hidden_fields(Packer *packer, uint32_t start)
+{
+    static const struct {
+        char kind[24];
+        uint8_t offset, size;
+    } triples[] = {
+        {"hidden_block_count", offsetof(ws_hidden_arguments, group_count), sizeof(uint32_t)},
+        {"hidden_group_size", offsetof(ws_hidden_arguments, group_size), sizeof(uint16_t)},
+        {"hidden_global_offset", offsetof(ws_hidden_arguments, global_offset), sizeof(uint64_t)},
+    };
+    for (size_t i = 0; i < COUNT_OF(triples); i++) {
+        for (unsigned axis = 0; axis < 3; axis++) {
+            begin_field(packer, start + triples[i].offset + axis * triples[i].size, triples[i].size, 0);
+            pack_joined(packer, triples[i].kind, (char[]){'_', "xyz"[axis], 0});
+        }
+    }
+    begin_field(packer, start + offsetof(ws_hidden_arguments, dimensions), sizeof(uint16_t), 0);
+    PACK_CONSTANT(packer, "hidden_grid_dims");
+}
+
 /* A buffer's descriptor is three fields, so that a runtime sees its pointer as one. */
 static void pack_arguments(Packer *packer, const ws_shader *shader)
 {
     uint32_t fields = 0;
     for (size_t i = 0; i < shader->argument_count; i++)
-        fields += shader->arguments[i].kind == WS_ARGUMENT_BUFFER ? 3 : 1;
+        fields += shader->arguments[i].kind == WS_ARGUMENT_BUFFER   ? 3
+                  : shader->arguments[i].kind == WS_ARGUMENT_HIDDEN ? HIDDEN_FIELDS
+                                                                    : 1;
     pack_array(packer, fields);
     for (size_t i = 0; i < shader->argument_count; i++) {
         const ws_argument *argument = &shader->arguments[i];
@@ -77,18 +118,35 @@ static void pack_arguments(Packer *packer, const ws_shader *shader)
             pack_field(packer, argument->offset, 8, true);
             pack_field(packer, argument->offset + 8, 4, false);
             pack_field(packer, argument->offset + 12, 4, false);
+        } else if (argument->kind == WS_ARGUMENT_HIDDEN) {
+            pack_hidden_fields(packer, argument->offset);
+        } else if (argument->kind == WS_ARGUMENT_LOCAL_POINTER || argument->kind == WS_ARGUMENT_CONSTANT_POINTER) {
+            pack_pointer_to_other_space(packer, argument);
         } else {
             pack_field(packer, argument->offset, argument->size,
-                       argument->size == sizeof(uint64_t) && argument->kind != WS_ARGUMENT_PUSH_CONSTANTS);
+                       argument->size == sizeof(uint64_t) && argument->kind != WS_ARGUMENT_PUSH_CONSTANTS &&
+                           argument->kind != WS_ARGUMENT_VALUE);
         }
     }
 }
 
-static void pack_kernel(Packer *packer, const ws_shader *shader)
+/* The largest workgroup whose waves all have room for their registers. */
+static uint32_t largest_group(const ObjectInput *input)
 {
+    const ws_shader *shader = input->shader;
+    unsigned waves = target_waves_for_vgprs(input->target, shader->wave_size, MAX(shader->statistics.vgprs, 1));
+    uint32_t size = 1024;
+    while (size > shader->wave_size && target_min_waves(shader->wave_size, size, input->uses.wgp_mode) > waves)
+        size /= 2;
+    return size;
+}
+
+static void pack_kernel(Packer *packer, const ObjectInput *input)
+{
+    const ws_shader *shader = input->shader;
     const ws_statistics *statistics = &shader->statistics;
     const uint32_t *group = shader->workgroup_size;
-    pack_map(packer, 14);
+    pack_map(packer, group[0] ? 15 : 14);
     PACK_CONSTANT(packer, ".name");
     pack_joined(packer, shader->entry, "");
     PACK_CONSTANT(packer, ".symbol");
@@ -102,18 +160,22 @@ static void pack_kernel(Packer *packer, const ws_shader *shader)
     PACK_NUMBER_ENTRY(packer, ".vgpr_count", statistics->vgprs);
     PACK_NUMBER_ENTRY(packer, ".sgpr_spill_count", statistics->spilled_sgprs);
     PACK_NUMBER_ENTRY(packer, ".vgpr_spill_count", statistics->spilled_vgprs);
-    PACK_NUMBER_ENTRY(packer, ".max_flat_workgroup_size", group[0] * group[1] * group[2]);
-    PACK_CONSTANT(packer, ".reqd_workgroup_size");
-    pack_array(packer, 3);
-    for (unsigned axis = 0; axis < 3; axis++)
-        pack_number(packer, group[axis]);
+    PACK_NUMBER_ENTRY(packer, ".max_flat_workgroup_size",
+                      group[0] ? group[0] * group[1] * group[2] : largest_group(input));
+    PACK_NUMBER_ENTRY(packer, ".uniform_work_group_size", 1);
+    if (group[0]) {
+        PACK_CONSTANT(packer, ".reqd_workgroup_size");
+        pack_array(packer, 3);
+        for (unsigned axis = 0; axis < 3; axis++)
+            pack_number(packer, group[axis]);
+    }
     PACK_CONSTANT(packer, ".args");
     pack_arguments(packer, shader);
 }
 
 size_t metadata_size_bound(const ObjectInput *input)
 {
-    enum { FIXED_BYTES = 512, ARGUMENT_BYTES = 192 };
+    enum { FIXED_BYTES = 544 + 80 * HIDDEN_FIELDS, ARGUMENT_BYTES = 192 };
     return FIXED_BYTES + 2 * strlen(input->shader->entry) + ARGUMENT_BYTES * input->shader->argument_count;
 }
 
@@ -129,6 +191,6 @@ uint8_t *metadata_write(uint8_t *out, const ObjectInput *input)
     pack_joined(&packer, "amdgcn-amd-amdhsa--", input->target->name);
     PACK_CONSTANT(&packer, "amdhsa.kernels");
     pack_array(&packer, 1);
-    pack_kernel(&packer, input->shader);
+    pack_kernel(&packer, input);
     return packer.next;
 }

@@ -246,6 +246,20 @@ static uint64_t hidden_value(const sim_kernel_launch *packet, const char *kind)
     return 0;
 }
 
+/* Returns its offset, after all the workgroup memory so far. */
+static uint32_t place_local_memory(const Filling *filling, size_t size)
+{
+    uint32_t fixed = filling->loaded->kernel->descriptor.lds_bytes;
+    uint32_t start = round_up(fixed + filling->packet->dynamic_lds_bytes, 16);
+    filling->packet->dynamic_lds_bytes = start + (uint32_t)MIN(size, TARGET_LDS_BYTES + 1) - fixed;
+    return start;
+}
+
+static bool is_shader(const Kernel *kernel)
+{
+    return kernel->arguments && (!kernel->argument_count || kernel->arguments[0].kind < WS_ARGUMENT_GLOBAL_POINTER);
+}
+
 static bool fill_kernel_fields(const Filling *filling)
 {
     const Kernel *kernel = filling->loaded->kernel;
@@ -261,6 +275,14 @@ static bool fill_kernel_fields(const Filling *filling)
             write_bytes(filling, field->offset, field->size, &value, sizeof value);
         } else if (position++ < launch->value_count) {
             KernelValue value = launch->values[position - 1];
+            uint32_t place = 0;
+            if (!value.bytes && strcmp(field->value_kind, "dynamic_shared_pointer") == 0) {
+                place = place_local_memory(filling, value.size);
+                value = (KernelValue){&place, sizeof place};
+            } else if (!value.bytes && value.size) {
+                return launch_refuse(filling->fault, "argument %zu of kernel %s is not a local pointer", position - 1,
+                                     kernel->name);
+            }
             if (value.size != field->size)
                 return launch_refuse(filling->fault, "argument %zu of kernel %s (%s) has %u bytes, not %zu",
                                      position - 1, kernel->name, field->value_kind, field->size, value.size);
@@ -310,7 +332,7 @@ bool kernel_launch(const LoadedKernel *kernel, const Launch *launch, sim_result 
     Filling filling = start_filling(kernel, launch, &block, &result->fault);
     filling.packet = &packet;
     packet.kernarg_address = block.range.address;
-    ready = ready && (kernel_is_ours(kernel) ? fill_shader_arguments(&filling) : fill_kernel_fields(&filling));
+    ready = ready && (is_shader(kernel->kernel) ? fill_shader_arguments(&filling) : fill_kernel_fields(&filling));
     bool succeeded = ready && sim_run_kernel(gpu_device(kernel->gpu), &packet, result);
     arguments_release(kernel, &block);
     return succeeded;

@@ -31,7 +31,7 @@ enum { LAUNCH_MESSAGE_SIZE = 512 };
 LoadedKernel *kernel_load(Gpu *gpu, const void *elf, size_t size, const char *name, char why[LAUNCH_MESSAGE_SIZE]);
 void kernel_unload(LoadedKernel *kernel); /* takes NULL too */
 
-/* Whether wavesmith made it, so that it takes bindings and not values. */
+/* Whether wavesmith made it. */
 bool kernel_is_ours(const LoadedKernel *kernel);
 
 const char *kernel_target(const LoadedKernel *kernel);
@@ -56,7 +56,8 @@ typedef struct Binding {
     const View *views; /* one for each range, or NULL */
 } Binding;
 
-/* One explicit argument of a kernel that was not made from SPIR-V. A pointer is its 8-byte GPU address. */
+/* One explicit argument of an OpenCL or HIP kernel. A pointer is its 8-byte GPU address. A `local` pointer has no
+ * bytes, and its size is that of the workgroup memory to give it. */
 typedef struct KernelValue {
     const void *bytes;
     size_t size;
@@ -75,7 +76,7 @@ typedef struct Launch {
     const void *push_constants;
     size_t push_constant_size;
 
-    /* For another compiler's kernel. Its hidden arguments are filled in. */
+    /* For a kernel. Its hidden arguments are filled in. */
     const KernelValue *values;
     size_t value_count;
     uint32_t group_size[3]; /* all 0 for the size that the kernel requires */

@@ -34,7 +34,7 @@ static uint8_t access_flags(const Reader *r, const Pointer *pointer, Access acce
     unsigned qualifiers = pointer->qualifiers | pointer->type->qualifiers;
     uint8_t flags = access.flags | (qualifiers & QUALIFIER_VOLATILE ? IR_VOLATILE | IR_COHERENT : 0) |
                     (qualifiers & QUALIFIER_COHERENT ? IR_COHERENT : 0);
-    if (pointer->space == SPACE_LOCAL)
+    if (pointer->space == SPACE_LOCAL || pointer->space == SPACE_SCRATCH)
         return 0;
     if (pointer->space == SPACE_SHARED)
         return flags & IR_VOLATILE;
@@ -56,6 +56,7 @@ IrNode spv_memory_node(Reader *r, const Pointer *pointer, Access access, IrOp bu
     enum {
         GLOBAL = IR_LOAD_GLOBAL - IR_LOAD_BUFFER,
         SHARED = IR_LOAD_SHARED - IR_LOAD_BUFFER,
+        SCRATCH = IR_LOAD_SCRATCH - IR_LOAD_BUFFER,
         LOCAL = IR_LOAD_LOCAL - IR_LOAD_BUFFER
     };
     if (pointer->space == SPACE_TEXEL)
@@ -66,6 +67,7 @@ IrNode spv_memory_node(Reader *r, const Pointer *pointer, Access access, IrOp bu
     case SPACE_BUFFER: node.arg[0] = spv_descriptor(r, pointer); break;
     case SPACE_PHYSICAL: node.op += GLOBAL; break;
     case SPACE_SHARED: node.op += SHARED; break;
+    case SPACE_SCRATCH: node.op += SCRATCH; break;
     case SPACE_LOCAL: node.op += LOCAL; break;
     case SPACE_TABLE:
         node.op += GLOBAL;
@@ -311,7 +313,7 @@ static void transfer(Reader *r, const Pointer *pointer, Access access, IrValue *
     t.node = node;
     t.parts = parts;
     t.stores = stores;
-    t.promised_alignment = pointer->space == SPACE_PHYSICAL ? access.alignment : 0;
+    t.promised_alignment = pointer->space == SPACE_PHYSICAL || r->kernel ? access.alignment : 0;
     t.run_count = t.run_start = t.run_bytes = 0;
     add_value(&t, pointer->type, pointer->matrix, 0, 0);
     flush_run(&t);

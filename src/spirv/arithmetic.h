@@ -33,6 +33,8 @@ IrValue spv_unpack_field(Reader *r, IrValue dword, unsigned first_bit, Shape sca
 
 /* Reads a conversion if it is from or to 8-bit floats, and returns whether it was (float8.c). */
 bool spv_convert_float8(Reader *r, Instruction in);
+/* Of an SpvFPRoundingMode. */
+IrRounding spv_rounding(Reader *r, uint32_t mode);
 
 /* parts[index], for a b32 index that may be anything (composite.c). */
 IrValue spv_choose(Reader *r, const IrValue *parts, unsigned count, IrValue index);

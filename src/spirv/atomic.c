@@ -1,5 +1,6 @@
 /* Atomic instructions: the operation, between the barriers that its semantics ask for. */
 #include "isa/opcodes.h"
+#include "spirv/kernel/kernel.h"
 #include "spirv/stage.h"
 
 typedef struct Atomic {
@@ -16,12 +17,16 @@ static Atomic read_atomic(Reader *r, const uint32_t *operands)
     atomic.shape = atomic.pointer->type->shape;
     atomic.semantics = (uint32_t)spv_constant_integer(r, operands[2]);
     atomic.access.flags = IR_VOLATILE | spv_scope_flags(r, atomic.scope_id);
+    /* clang names the workgroup as the scope of atomics that OpenCL C defines for the whole device. */
+    if (r->kernel)
+        atomic.access.flags |= IR_COHERENT;
     Space space = atomic.pointer->space;
-    if (space != SPACE_BUFFER && space != SPACE_SHARED && space != SPACE_PHYSICAL && space != SPACE_TEXEL)
+    if (space != SPACE_BUFFER && space != SPACE_SHARED && space != SPACE_PHYSICAL && space != SPACE_TEXEL &&
+        space != SPACE_GENERIC)
         spv_wrong_id(r, operands[0], "a pointer to a buffer, a texel or workgroup memory");
     if (atomic.shape.count != 1 || atomic.shape.bits < 32)
         spv_fail(r, WS_ERROR_UNSUPPORTED, "only atomics on 32- and 64-bit scalars are supported");
-    if (atomic.pointer->constant % 4)
+    if (atomic.pointer->constant % 4 && !r->kernel)
         spv_invalid(r, "it accesses a misaligned offset");
     return atomic;
 }
@@ -49,6 +54,9 @@ static void end_atomic(Reader *r, Instruction in, const Atomic *atomic, IrValue 
 static IrValue emit_atomic(Reader *r, const Atomic *atomic, IrAtomic operation, IrValue data)
 {
     Access access = {.flags = atomic->access.flags & IR_COHERENT};
+    if (r->kernel)
+        return spv_kernel_atomic(r, atomic->pointer, access,
+                                 (IrNode){IR_ATOMIC_BUFFER, atomic->shape.ir, operation, .arg[2] = data});
     IrNode node = spv_memory_node(r, atomic->pointer, access, IR_ATOMIC_BUFFER);
     node.type = atomic->shape.ir;
     node.sub = operation;
@@ -86,7 +94,7 @@ static IrValue update_by_swapping(Reader *r, const Atomic *atomic, IrOp op, IrVa
 {
     IrBuilder *b = &r->b;
     IrValue first;
-    spv_load_parts(r, atomic->pointer, atomic->access, &first);
+    spv_load_through(r, atomic->pointer, atomic->access, &first);
     IrVariable seen = ir_new_variable(b, atomic->shape.ir);
     ir_set(b, seen, first);
 
@@ -126,7 +134,7 @@ void spv_atomic_load(Reader *r, Instruction in)
 {
     Atomic atomic = begin_atomic(r, in);
     IrValue value;
-    spv_load_parts(r, atomic.pointer, atomic.access, &value);
+    spv_load_through(r, atomic.pointer, atomic.access, &value);
     end_atomic(r, in, &atomic, value);
 }
 
@@ -135,5 +143,22 @@ void spv_atomic_store(Reader *r, Instruction in)
     Atomic atomic = read_atomic(r, in.words + 1);
     const IrValue *value = spv_operand(r, in.words[4], atomic.shape);
     order(r, &atomic, IR_BARRIER_RELEASE);
-    spv_store_parts(r, atomic.pointer, atomic.access, value);
+    spv_store_through(r, atomic.pointer, atomic.access, value);
+}
+
+void spv_atomic_flag_set(Reader *r, Instruction in)
+{
+    spv_result_shape(r, in, TYPE_BOOL, 1);
+    Atomic atomic = read_atomic(r, in.words + 3);
+    order(r, &atomic, IR_BARRIER_RELEASE);
+    IrValue old = emit_atomic(r, &atomic, IR_ATOMIC_SWAP, ir_const(&r->b, atomic.shape.ir, 1));
+    end_atomic(r, in, &atomic, ir_icmp_imm(&r->b, IR_NE, old, 0));
+}
+
+void spv_atomic_flag_clear(Reader *r, Instruction in)
+{
+    Atomic atomic = read_atomic(r, in.words + 1);
+    IrValue zero = ir_const(&r->b, atomic.shape.ir, 0);
+    order(r, &atomic, IR_BARRIER_RELEASE);
+    spv_store_through(r, atomic.pointer, atomic.access, &zero);
 }

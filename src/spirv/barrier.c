@@ -27,7 +27,8 @@ uint8_t spv_scope_flags(Reader *r, uint32_t scope_id)
 static uint8_t ordering_of(Reader *r, uint32_t scope_id, uint64_t semantics)
 {
     uint32_t both = SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsSequentiallyConsistentMask;
-    uint32_t global = SpvMemorySemanticsUniformMemoryMask | SpvMemorySemanticsImageMemoryMask;
+    uint32_t global = SpvMemorySemanticsUniformMemoryMask | SpvMemorySemanticsImageMemoryMask |
+                      SpvMemorySemanticsCrossWorkgroupMemoryMask;
     uint8_t sides = (semantics & (both | SpvMemorySemanticsAcquireMask) ? IR_BARRIER_ACQUIRE : 0) |
                     (semantics & (both | SpvMemorySemanticsReleaseMask) ? IR_BARRIER_RELEASE : 0);
     uint8_t memories = (semantics & global ? IR_BARRIER_GLOBAL : 0) |
@@ -48,6 +49,8 @@ void spv_atomic_barrier(Reader *r, const Pointer *pointer, uint32_t scope_id, ui
 {
     semantics |=
         pointer->space == SPACE_SHARED ? SpvMemorySemanticsWorkgroupMemoryMask : SpvMemorySemanticsUniformMemoryMask;
+    if (pointer->space == SPACE_GENERIC)
+        semantics |= SpvMemorySemanticsWorkgroupMemoryMask;
     uint8_t bits = ordering_of(r, scope_id, semantics);
     if (bits & side)
         emit_barrier(r, (bits & ~(IR_BARRIER_ACQUIRE | IR_BARRIER_RELEASE)) | side);

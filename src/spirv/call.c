@@ -1,6 +1,7 @@
 /* Calls. Every one is inlined: its parameters name the caller's values and pointers, and a return breaks from a block
  * round the body. spv_summarise has refused recursion, and has checked the number of arguments. */
 #include "spirv/instructions.h"
+#include "spirv/kernel/kernel.h"
 #include "spirv/memory.h"
 
 Function *spv_function(Reader *r, uint32_t id)
@@ -9,7 +10,7 @@ Function *spv_function(Reader *r, uint32_t id)
     if (entry->kind != ID_FUNCTION)
         spv_wrong_id(r, id, "a function");
     if (!entry->function->block_count)
-        spv_fail(r, WS_ERROR_UNSUPPORTED, "function %%%u has no body, and linking is not supported", id);
+        spv_check_import(r, id);
     return entry->function;
 }
 
@@ -31,7 +32,10 @@ const IrValue *spv_inline(Reader *r, const Function *function)
     Block *first = spv_block(r, spv_block_id(&r->blocks.items[function->first_block]));
     spv_open_join(r, &frame.exit);
     spv_enter_scope(r, r->scope);
-    spv_read_blocks(r, first, NULL);
+    if (r->kernel)
+        spv_read_graph(r);
+    else
+        spv_read_blocks(r, first, NULL);
 
     /* Nothing reads the callee's variables again, so its returns need no phis for them. */
     if (!caller && !r->stage)
@@ -57,9 +61,15 @@ void spv_call(Reader *r, Instruction in)
     const Type *type = spv_result_type(r, in);
     spv_expect_type(r, type, spv_type(r, callee->definition[1]));
     spv_spend(r, in.count);
+    if (!callee->block_count) {
+        spv_call_import(r, in);
+        return;
+    }
     for (uint32_t i = 0; i < callee->parameter_count; i++) {
         uint32_t parameter = r->variables.items[callee->first_parameter + i].id;
         spv_define_copy(r, parameter, spv_type(r, spv_definition(r, parameter)[1]), in.words[4 + i]);
+        if (r->kernel)
+            spv_copy_by_value(r, &r->variables.items[callee->first_parameter + i]);
     }
     const IrValue *parts = spv_inline(r, callee);
     if (parts)

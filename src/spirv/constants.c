@@ -1,6 +1,13 @@
 /* Constants, read at their first use. Specialisation makes plain constants, and their operations fold in the builder.
  */
 #include "spirv/arithmetic.h"
+#include "spirv/memory.h"
+
+static bool is_fixed(const Reader *r, const Pointer *pointer)
+{
+    return (!pointer->base || ir_is_const(&r->b, pointer->base)) &&
+           (!pointer->offset || ir_is_const(&r->b, pointer->offset));
+}
 
 void spv_read_constant(Reader *r, uint32_t id)
 {
@@ -18,11 +25,13 @@ void spv_read_constant(Reader *r, uint32_t id)
 
     /* Only constants and undefs may be used in any region. */
     const Id *entry = &r->ids[id];
-    if (entry->kind != ID_VALUE)
+    bool is_place = entry->kind == ID_POINTER && r->kernel && is_fixed(r, entry->pointer);
+    if (entry->kind != ID_VALUE && !is_place)
         spv_invalid(r, "its value is not constant");
-    for (uint32_t i = 0; i < entry->type->parts; i++)
+    for (uint32_t i = 0; !is_place && i < entry->type->parts; i++)
         if (!ir_is_const(&r->b, entry->parts[i]) && ir_node(&r->b, entry->parts[i])->op != IR_UNDEF)
-            spv_invalid(r, "its value is not constant");
+            spv_fail(r, r->kernel ? WS_ERROR_UNSUPPORTED : WS_ERROR_INVALID, "its value is not constant%s",
+                     r->kernel ? ", and addresses in constants are not supported" : "");
     r->at = user;
     r->scope = scope;
     r->b.float_flags = float_flags;
@@ -119,6 +128,9 @@ static bool is_constant_operation(uint32_t opcode)
         {SpvOpLogicalEqual, SpvOpSLessThanEqual},
         {SpvOpShiftRightLogical, SpvOpNot},
         {SpvOpCooperativeMatrixLengthKHR, SpvOpCooperativeMatrixLengthKHR},
+        {SpvOpAccessChain, SpvOpPtrAccessChain},
+        {SpvOpInBoundsPtrAccessChain, SpvOpInBoundsPtrAccessChain},
+        {SpvOpConvertPtrToU, SpvOpBitcast},
     };
     for (size_t i = 0; i < COUNT_OF(ranges); i++)
         if (opcode >= ranges[i][0] && opcode <= ranges[i][1])

@@ -1,5 +1,6 @@
 /* Conversions between numbers, and casts between types of the same size. */
 #include "spirv/arithmetic.h"
+#include "spirv/kernel/kernel.h"
 
 /* ---- Fields of a dword ---- */
 
@@ -40,7 +41,7 @@ IrValue spv_unpack_field(Reader *r, IrValue dword, unsigned first_bit, Shape sca
 
 /* ---- Numbers ---- */
 
-static IrRounding rounding_of(Reader *r, Instruction in)
+IrRounding spv_rounding(Reader *r, uint32_t mode)
 {
     static const uint8_t modes[] = {
         [SpvFPRoundingModeRTE] = IR_ROUND_EVEN,
@@ -48,13 +49,20 @@ static IrRounding rounding_of(Reader *r, Instruction in)
         [SpvFPRoundingModeRTP] = IR_ROUND_UP,
         [SpvFPRoundingModeRTN] = IR_ROUND_DOWN,
     };
-    const Decoration *decoration = spv_decoration(r, in.words[2], SpvDecorationFPRoundingMode);
-    if (!decoration)
-        return IR_ROUND_DEFAULT;
-    uint32_t mode = spv_decoration_operand(r, decoration);
     if (mode >= COUNT_OF(modes))
         spv_refuse(r, "FPRoundingMode", mode);
     return modes[mode];
+}
+
+static IrRounding rounding_of(Reader *r, Instruction in)
+{
+    const Decoration *decoration = spv_decoration(r, in.words[2], SpvDecorationFPRoundingMode);
+    return decoration ? spv_rounding(r, spv_decoration_operand(r, decoration)) : IR_ROUND_DEFAULT;
+}
+
+static bool saturates(Reader *r, Instruction in)
+{
+    return r->kernel && spv_decoration(r, in.words[2], SpvDecorationSaturatedConversion);
 }
 
 void spv_integer_convert(Reader *r, Instruction in)
@@ -63,7 +71,9 @@ void spv_integer_convert(Reader *r, Instruction in)
     Value x = spv_operand_of(r, in.words[3], TYPE_INT, shape.count);
     IrValue *result = spv_components(r, in);
     for (unsigned i = 0; i < shape.count; i++)
-        result[i] = spv_resize(r, x.parts[i], x.type->shape.bits, shape.bits, in.variant);
+        result[i] = saturates(r, in)
+                        ? spv_saturate(r, x.parts[i], x.type->shape.bits, in.variant, shape.bits, in.variant)
+                        : spv_resize(r, x.parts[i], x.type->shape.bits, shape.bits, in.variant);
 }
 
 void spv_float_convert(Reader *r, Instruction in)
@@ -106,6 +116,9 @@ void spv_float_to_integer(Reader *r, Instruction in)
     IrValue *result = spv_components(r, in);
     for (unsigned i = 0; i < shape.count; i++)
         result[i] = ir_convert(&r->b, x.parts[i], IR_FLOAT_NUMBER, in.variant, shape.ir, rounding);
+    for (unsigned i = 0; i < shape.count && saturates(r, in); i++)
+        result[i] = spv_saturate_converted(r, result[i], x.parts[i], shape.bits,
+                                           in.variant == IR_SIGNED_NUMBER ? AS_SIGNED : AS_UNSIGNED);
 }
 
 /* What would be a 16-bit denormal becomes a zero. */
@@ -130,7 +143,7 @@ void spv_quantize(Reader *r, Instruction in)
 /* A physical pointer is its address. */
 static Shape bits_of(Reader *r, const Type *type)
 {
-    if (type->kind == TYPE_POINTER && type->storage == SpvStorageClassPhysicalStorageBuffer)
+    if (type->is_address)
         return spv_shape(TYPE_INT, 64, 1);
     if (type->shape.kind != TYPE_INT && type->shape.kind != TYPE_FLOAT)
         spv_wrong_id(r, type->id, "a type of numbers or a physical pointer");
@@ -160,6 +173,10 @@ static IrValue from_dwords(Reader *r, const IrValue *dwords, Shape shape, unsign
 void spv_bitcast(Reader *r, Instruction in)
 {
     const Type *type = spv_result_type(r, in);
+    if (r->kernel && type->kind == TYPE_POINTER && spv_declared_pointer_type(r, in.words[3])) {
+        spv_cast_pointer(r, in);
+        return;
+    }
     Value x = spv_value(r, in.words[3]);
     Shape from = bits_of(r, x.type), to = bits_of(r, type);
     if (from.bits * from.count != to.bits * to.count)

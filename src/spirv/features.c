@@ -1,4 +1,5 @@
 /* The capabilities, extensions, instruction sets and memory models that a module may ask for. */
+#include "spirv/kernel/kernel.h"
 #include "spirv/reader.h"
 
 static const uint16_t capabilities[] = {
@@ -81,6 +82,15 @@ static const uint16_t capabilities[] = {
     SpvCapabilityDemoteToHelperInvocation,
     SpvCapabilityStencilExportEXT,
     SpvCapabilitySampleMaskPostDepthCoverage,
+    /* Kernels. A module that imports a function is refused where that is called */
+    SpvCapabilityKernel,
+    SpvCapabilityAddresses,
+    SpvCapabilityLinkage,
+    SpvCapabilityGenericPointer,
+    SpvCapabilityVector16,
+    SpvCapabilityFloat16Buffer,
+    SpvCapabilityGroups,
+    SpvCapabilitySubgroupDispatch,
     /* Atomics */
     SpvCapabilityInt64Atomics,
     SpvCapabilityAtomicFloat32AddEXT,
@@ -145,6 +155,7 @@ static const char *const extensions[] = {
     "SPV_KHR_float_controls2",
     "SPV_KHR_fma",
     "SPV_KHR_integer_dot_product",
+    "SPV_KHR_linkonce_odr",
     "SPV_KHR_maximal_reconvergence",
     "SPV_KHR_multiview",
     "SPV_KHR_no_integer_wrap_decoration",
@@ -211,6 +222,8 @@ void spv_import_instruction_set(Reader *r, Instruction in)
     entry->kind = ID_INSTRUCTION_SET;
     if (strcmp(name, "GLSL.std.450") == 0)
         entry->set = SET_GLSL;
+    else if (strcmp(name, "OpenCL.std") == 0)
+        entry->set = SET_OPENCL;
     else if (strncmp(name, non_semantic, strlen(non_semantic)) == 0 || strcmp(name, "DebugInfo") == 0 ||
              strcmp(name, "OpenCL.DebugInfo.100") == 0)
         entry->set = SET_NON_SEMANTIC;
@@ -221,6 +234,12 @@ void spv_import_instruction_set(Reader *r, Instruction in)
 void spv_check_memory_model(Reader *r, Instruction in)
 {
     uint32_t addressing = in.words[1], model = in.words[2];
+    if (addressing == SpvAddressingModelPhysical64 && model == SpvMemoryModelOpenCL) {
+        if (r->kernel || r->variables.count > ROOT_COUNT || r->blocks.count)
+            spv_invalid(r, "it is not at the start of the module");
+        r->kernel = ARENA_ZEROED(r->arena, KernelModel, 1);
+        return;
+    }
     if (addressing != SpvAddressingModelLogical && addressing != SpvAddressingModelPhysicalStorageBuffer64)
         spv_refuse(r, "AddressingModel", addressing);
     if (model != SpvMemoryModelSimple && model != SpvMemoryModelGLSL450 && model != SpvMemoryModelVulkan)

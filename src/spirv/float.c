@@ -5,6 +5,7 @@
 #include <assert.h>
 
 #include "spirv/arithmetic.h"
+#include "spirv/kernel/kernel.h"
 
 /* ---- Flags ---- */
 
@@ -148,8 +149,10 @@ void spv_map_subtract(Reader *r, unsigned count, IrValue *result, const IrValue 
 
 void spv_map_scale(Reader *r, unsigned count, IrValue *result, const IrValue *x, IrValue scalar)
 {
-    spv_map_float(r, IR_FMUL, count, result, x, (IrValue[MAX_COMPONENTS]){scalar, scalar, scalar, scalar},
-                  spv_no_operand);
+    IrValue repeated[MAX_COMPONENTS];
+    for (unsigned i = 0; i < MAX_COMPONENTS; i++)
+        repeated[i] = scalar;
+    spv_map_float(r, IR_FMUL, count, result, x, repeated, spv_no_operand);
 }
 
 /* ---- Instructions ---- */
@@ -180,7 +183,7 @@ void spv_float_divide(Reader *r, Instruction in)
     const IrValue *y = spv_operand(r, in.words[4], shape);
     IrValue *result = spv_components(r, in);
     for (unsigned i = 0; i < shape.count; i++)
-        result[i] = ir_fdiv(&r->b, x[i], y[i]);
+        result[i] = r->kernel ? spv_kernel_divide(r, x[i], y[i]) : ir_fdiv(&r->b, x[i], y[i]);
 }
 
 /* x - y * whole(x / y), where the variant rounds to a whole number. */
@@ -191,6 +194,10 @@ void spv_float_remainder(Reader *r, Instruction in)
     const IrValue *y = spv_operand(r, in.words[4], shape);
     IrValue *result = spv_components(r, in);
     for (unsigned i = 0; i < shape.count; i++) {
+        if (r->kernel && in.variant == IR_FTRUNC) {
+            result[i] = spv_exact_remainder(r, x[i], y[i]);
+            continue;
+        }
         IrValue quotient = ir_op1(&r->b, in.variant, ir_fdiv(&r->b, x[i], y[i]));
         result[i] = spv_multiply_add(r, ir_op1(&r->b, IR_FNEG, y[i]), quotient, x[i]);
     }

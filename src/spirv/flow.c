@@ -38,15 +38,18 @@ Block *spv_block(Reader *r, uint32_t id)
         block->call_stamp = r->frame->stamp;
         block->join = (Join){0};
         block->phi_variable_count = 0;
-        block->is_read = false;
+        block->is_read = block->has_phi_variables = false;
     }
     return block;
 }
 
 /* ---- Phis ---- */
 
-static void make_phi_variables(Reader *r, Block *block)
+void spv_prepare_phis(Reader *r, Block *block)
 {
+    if (block->has_phi_variables)
+        return;
+    block->has_phi_variables = true;
     for (const uint32_t *phi = next_phi(r, block, block->label); phi; phi = next_phi(r, block, phi)) {
         const Type *type = spv_type(r, phi[1]);
         IrVariable first = spv_new_variables(r, type);
@@ -79,7 +82,7 @@ static uint32_t phi_operand(Reader *r, const uint32_t *phi, const Block *from)
 static void set_phis(Reader *r, const Block *from, Block *to)
 {
     if (!to->join.edges) {
-        make_phi_variables(r, to);
+        spv_prepare_phis(r, to);
         note_phi_order(r, to->last_phi);
     }
     IrVariable variables = to->phi_variables;
@@ -93,12 +96,12 @@ static void set_phis(Reader *r, const Block *from, Block *to)
     r->at = from->terminator;
 }
 
-static void get_phis(Reader *r, const Block *block)
+void spv_get_phis(Reader *r, const Block *block)
 {
     IrVariable variables = block->phi_variables;
     for (const uint32_t *phi = next_phi(r, block, block->label); phi; phi = next_phi(r, block, phi)) {
         r->at = phi;
-        if (!block->join.edges)
+        if (!block->has_phi_variables)
             spv_invalid(r, "it is in a function's first block");
         const Type *type = spv_type(r, phi[1]);
         spv_get_variables(r, variables, type, 0, type->parts, spv_result(r, (Instruction){.words = phi}, type));
@@ -106,14 +109,14 @@ static void get_phis(Reader *r, const Block *block)
     }
 }
 
-static void forget_phis(Reader *r, const Block *block)
+void spv_forget_phis(Reader *r, const Block *block)
 {
     ir_forget(&r->b, block->phi_variables, block->phi_variable_count);
 }
 
 /* ---- Edges ---- */
 
-static void reach(Reader *r, Join *join)
+void spv_reach(Reader *r, Join *join)
 {
     join->scope = spv_common_scope(r, join->scope);
     join->edges++;
@@ -123,7 +126,7 @@ void spv_take_edge(Reader *r, const Block *from, Block *to)
 {
     if (to->last_phi)
         set_phis(r, from, to);
-    reach(r, &to->join);
+    spv_reach(r, &to->join);
 }
 
 void spv_open_join(Reader *r, Join *join)
@@ -239,15 +242,15 @@ static Block *read_exit(Reader *r, const Block *from, IrValue condition, Block *
 }
 
 /* OpUnreachable may do anything, so it returns too. */
-static void read_return(Reader *r, const uint32_t *words, const Block *end)
+void spv_read_return(Reader *r, const uint32_t *words, bool breaks)
 {
     Frame *frame = r->frame;
     if (spv_opcode(words) == SpvOpReturnValue) {
         const Type *type = frame->result_type;
         spv_set_variables(r, frame->result, type, 0, type->parts, spv_parts(r, words[1], type));
     }
-    reach(r, &frame->exit);
-    if (!end)
+    spv_reach(r, &frame->exit);
+    if (!breaks)
         return;
     ir_break(&r->b, frame->exit.label);
     frame->top_depth = 0;
@@ -273,7 +276,7 @@ static Block *read_terminator(Reader *r, const Block *block, const Block *end)
         return spv_read_switch(r, block);
     case SpvOpReturn:
     case SpvOpReturnValue:
-    case SpvOpUnreachable: read_return(r, words, end); return NULL;
+    case SpvOpUnreachable: spv_read_return(r, words, end != NULL); return NULL;
     case SpvOpKill:
     case SpvOpTerminateInvocation: spv_terminate(r); return NULL;
     default: spv_refuse(r, "Op", spv_opcode(words));
@@ -282,8 +285,7 @@ static Block *read_terminator(Reader *r, const Block *block, const Block *end)
 
 /* ---- Blocks ---- */
 
-/* Returns the block to read next, or NULL. */
-static Block *read_block(Reader *r, const Block *block, const Block *end)
+bool spv_read_instructions(Reader *r, const Block *block)
 {
     for (const uint32_t *words = first_instruction(block); words < block->terminator; words += spv_length(words)) {
         const InstructionInfo *info = spv_info(words);
@@ -295,9 +297,21 @@ static Block *read_block(Reader *r, const Block *block, const Block *end)
             spv_read(r, in, info->handler);
 
         if (spv_opcode(words) == SpvOpFunctionCall && !ir_reachable(&r->b))
-            return NULL;
+            return false;
     }
-    return read_terminator(r, block, end);
+    return true;
+}
+
+/* Returns the block to read next, or NULL. */
+static Block *read_block(Reader *r, const Block *block, const Block *end)
+{
+    return spv_read_instructions(r, block) ? read_terminator(r, block, end) : NULL;
+}
+
+uint8_t spv_loop_preference(const Block *header)
+{
+    bool has_control = header->merge && spv_opcode(header->merge) == SpvOpLoopMerge;
+    return has_control ? preference(header->merge[3], SpvLoopControlUnrollMask, SpvLoopControlDontUnrollMask) : 0;
 }
 
 static void begin_loop(Reader *r, Block *header, Block *merge)
@@ -308,8 +322,7 @@ static void begin_loop(Reader *r, Block *header, Block *merge)
     if (r->has_promoted)
         spv_find_carried(r, header, merge);
     spv_carry_discards(r);
-    ir_begin_loop(&r->b, r->carried.items, r->carried.count,
-                  preference(header->merge[3], SpvLoopControlUnrollMask, SpvLoopControlDontUnrollMask));
+    ir_begin_loop(&r->b, r->carried.items, r->carried.count, spv_loop_preference(header));
 }
 
 static Block *read_loop(Reader *r, Block *header)
@@ -327,7 +340,7 @@ static Block *read_loop(Reader *r, Block *header)
     if (continuing != header)
         spv_open_join(r, &continuing->join);
 
-    get_phis(r, header);
+    spv_get_phis(r, header);
     Block *body = read_block(r, header, continuing);
     if (body)
         spv_read_blocks(r, body, continuing);
@@ -337,7 +350,7 @@ static Block *read_loop(Reader *r, Block *header)
 
     if (r->stage)
         spv_after_loop(r);
-    forget_phis(r, header);
+    spv_forget_phis(r, header);
     return spv_close_join(r, &merge->join) ? merge : NULL;
 }
 
@@ -353,8 +366,8 @@ void spv_read_blocks(Reader *r, Block *block, const Block *end)
             continue;
         }
         if (block->last_phi) {
-            get_phis(r, block);
-            forget_phis(r, block);
+            spv_get_phis(r, block);
+            spv_forget_phis(r, block);
         }
         if (r->stage)
             spv_leave_if_all_helpers(r, block);

@@ -3,6 +3,9 @@
 
 #include "spirv/reader.h"
 
+typedef struct Graph Graph;
+typedef struct FlatWalk FlatWalk;
+
 /* A place that edges lead to: a block, or a function's return. */
 typedef struct Join {
     uint32_t scope; /* dominates every edge so far; SCOPE_NONE before the first */
@@ -25,7 +28,7 @@ struct Block {
     IrVariable phi_variables;
     uint32_t phi_variable_count;
     uint32_t case_number; /* from 1, while its switch is open */
-    bool is_read;
+    bool is_read, has_phi_variables;
 };
 
 struct Function {
@@ -35,6 +38,7 @@ struct Function {
     uint32_t first_use, end_use;
     uint32_t words; /* with those of its callees, once it is summarised */
     uint32_t search_stamp;
+    const Graph *graph; /* of a kernel's function, once it is called */
     bool is_summarised, is_open;
 };
 
@@ -45,6 +49,7 @@ struct Frame {
     Join exit;
     const Type *result_type;
     IrVariable result;
+    FlatWalk *flat;
     uint32_t top_depth; /* Reader.depth where every lane of the wave reads this function's blocks, or 0 */
 };
 
@@ -67,6 +72,17 @@ void spv_read_arm(Reader *r, const Block *from, Block *to, const Block *end);
 void spv_open_join(Reader *r, Join *join);
 /* Closes it, and tells whether control gets there. */
 bool spv_close_join(Reader *r, Join *join);
+
+/* These serve control flow that is not structured too: see kernel/regions.c. */
+void spv_reach(Reader *r, Join *join);
+void spv_prepare_phis(Reader *r, Block *block);
+void spv_get_phis(Reader *r, const Block *block);
+void spv_forget_phis(Reader *r, const Block *block);
+/* All but the terminator. Returns whether control gets there. */
+bool spv_read_instructions(Reader *r, const Block *block);
+void spv_read_return(Reader *r, const uint32_t *words, bool breaks);
+/* The IrFlag that a loop's first block asks for. */
+uint8_t spv_loop_preference(const Block *header);
 
 /* ---- switch.c ---- */
 

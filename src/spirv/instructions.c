@@ -2,6 +2,7 @@
 #include "spirv/instructions.h"
 
 #include "spirv/arithmetic.h"
+#include "spirv/kernel/kernel.h"
 
 enum {
     ROW_UNKNOWN,
@@ -38,7 +39,7 @@ void spv_unsupported(Reader *r, Instruction in)
 
 void spv_extended(Reader *r, Instruction in)
 {
-    static Handler *const sets[] = {[SET_GLSL] = spv_glsl, [SET_NON_SEMANTIC] = spv_ignore};
+    static Handler *const sets[] = {[SET_GLSL] = spv_glsl, [SET_OPENCL] = spv_opencl, [SET_NON_SEMANTIC] = spv_ignore};
     const Id *set = spv_id(r, in.words[3]);
     if (set->kind != ID_INSTRUCTION_SET)
         spv_wrong_id(r, in.words[3], "an instruction set");

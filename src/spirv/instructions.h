@@ -29,6 +29,7 @@ typedef enum PointerUse {
     POINTERS_STORED,   /* word 1, and the last word may be a pointer too */
     POINTERS_COPIED,   /* word 2 to word 1 */
     POINTERS_DERIVED,  /* the result from word 3, by the indices after it */
+    POINTERS_CAST,     /* word 3 to the result, of which either may be a pointer */
     POINTERS_PASSED,   /* to a function */
     POINTERS_VALUES,   /* any operand may be a pointer that is taken as a value */
     POINTERS_EXTENDED, /* some extended instructions write to their last operand */
@@ -125,9 +126,10 @@ Handler spv_local_variable;
 /* pointer.c */
 Handler spv_access_chain, spv_pointer_compare, spv_pointer_difference, spv_pointer_convert, spv_array_length;
 /* memory.c */
-Handler spv_load, spv_store, spv_copy_memory;
+Handler spv_load, spv_store, spv_copy_memory, spv_copy_sized;
 /* atomic.c */
-Handler spv_atomic, spv_atomic_step, spv_atomic_compare_swap, spv_atomic_float, spv_atomic_load, spv_atomic_store;
+Handler spv_atomic, spv_atomic_step, spv_atomic_compare_swap, spv_atomic_float, spv_atomic_load, spv_atomic_store,
+    spv_atomic_flag_set, spv_atomic_flag_clear;
 /* barrier.c */
 Handler spv_control_barrier, spv_memory_barrier;
 /* subgroup.c */
@@ -148,3 +150,5 @@ Handler spv_derivative, spv_interpolate_at;
 Handler spv_demote, spv_is_helper_invocation;
 /* call.c */
 Handler spv_call;
+/* kernel/ */
+Handler spv_cast_pointer, spv_cast_if_in_space, spv_convert_sign, spv_sign_bit;

@@ -1,6 +1,7 @@
 /* Integer and boolean instructions. An 8- or 16-bit integer is a b32 whose upper bits mean nothing, so adding two costs
  * no more than an add, and only operations that look at those bits extend their operands first. */
 #include "spirv/arithmetic.h"
+#include "spirv/kernel/kernel.h"
 
 /* ---- Shared pieces ---- */
 
@@ -288,9 +289,13 @@ void spv_logical_not(Reader *r, Instruction in)
 void spv_any_or_all(Reader *r, Instruction in)
 {
     spv_result_shape(r, in, TYPE_BOOL, 1);
-    Value x = spv_operand_of(r, in.words[3], TYPE_BOOL, 0);
-    IrValue result = x.parts[0];
-    for (unsigned i = 1; i < x.type->parts; i++)
-        result = ir_op2(&r->b, in.variant, result, x.parts[i]);
+    /* clang passes OpenCL C's integers as they are, and of those the top bit counts. */
+    bool of_integers = r->kernel && spv_value(r, in.words[3]).type->shape.kind == TYPE_INT;
+    Value x = spv_operand_of(r, in.words[3], of_integers ? TYPE_INT : TYPE_BOOL, 0);
+    IrValue result = IR_NONE;
+    for (unsigned i = 0; i < x.type->parts; i++) {
+        IrValue truth = of_integers ? spv_top_bit(r, x.parts[i], x.type->shape.bits) : x.parts[i];
+        result = i ? ir_op2(&r->b, in.variant, result, truth) : truth;
+    }
     *spv_components(r, in) = result;
 }

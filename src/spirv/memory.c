@@ -1,6 +1,7 @@
 /* Loads, stores and copies, and their memory operands. */
 #include "spirv/memory.h"
-#include "spirv/instructions.h"
+#include "spirv/arithmetic.h"
+#include "spirv/kernel/kernel.h"
 
 /* Reads the memory operands at `*index`, if there are any, and moves past them. */
 static Access read_access(Reader *r, Instruction in, uint32_t *index)
@@ -40,7 +41,7 @@ void spv_load(Reader *r, Instruction in)
     if (type != pointer->type)
         spv_expect_type(r, type, pointer->type);
     IrValue *parts = spv_new_parts(r, type);
-    spv_load_parts(r, pointer, spv_access_at(r, in, 4), parts);
+    spv_load_through(r, pointer, spv_access_at(r, in, 4), parts);
     spv_define(r, in.words[2], type, parts);
 }
 
@@ -50,7 +51,7 @@ void spv_store(Reader *r, Instruction in)
     if (pointer->space == SPACE_TABLE && pointer->variable->constant == in.words[2])
         return; /* the table holds it already */
     const IrValue *parts = spv_parts(r, in.words[2], pointer->type);
-    spv_store_parts(r, pointer, spv_access_at(r, in, 3), parts);
+    spv_store_through(r, pointer, spv_access_at(r, in, 3), parts);
 }
 
 /* One set of memory operands serves both pointers; a second one is the source's. */
@@ -63,6 +64,19 @@ void spv_copy_memory(Reader *r, Instruction in)
     Access store = read_access(r, in, &index);
     Access load = index < in.count ? read_access(r, in, &index) : store;
     IrValue *parts = spv_new_parts(r, source->type);
-    spv_load_parts(r, source, load, parts);
-    spv_store_parts(r, target, store, parts);
+    spv_load_through(r, source, load, parts);
+    spv_store_through(r, target, store, parts);
+}
+
+void spv_copy_sized(Reader *r, Instruction in)
+{
+    if (!r->kernel)
+        spv_unsupported(r, in);
+    const Pointer *target = spv_pointer(r, in.words[1]);
+    const Pointer *source = spv_pointer(r, in.words[2]);
+    Value size = spv_operand_of(r, in.words[3], TYPE_INT, 1);
+    uint32_t index = 4;
+    Access store = read_access(r, in, &index);
+    Access load = index < in.count ? read_access(r, in, &index) : store;
+    spv_copy_bytes(r, target, store, source, load, spv_extend(r, size.parts[0], size.type->shape.bits, AS_UNSIGNED));
 }

@@ -12,6 +12,7 @@ typedef enum VariableFlag {
     VARIABLE_WRITTEN = 1 << 3,
     VARIABLE_VARIES = 1 << 4,   /* written with anything but `constant` */
     VARIABLE_IN_TABLE = 1 << 5, /* its argument is a table of descriptors */
+    VARIABLE_ESCAPES = 1 << 6,  /* a kernel uses its address as a value */
 } VariableFlag;
 
 /* An OpVariable or a parameter. */
@@ -50,6 +51,8 @@ void spv_use_global(Reader *r, Variable *variable);
 void spv_summarise(Reader *r, Function *function);
 /* Adds to r->carried the promoted variables that a loop may write. */
 void spv_find_carried(Reader *r, Block *header, Block *merge);
+/* The same for one block, after the caller has taken a new stamp. */
+void spv_carry_writes(Reader *r, const Block *block);
 
 /* ---- Pointers (pointer.c) ---- */
 
@@ -63,9 +66,11 @@ typedef enum Space {
     SPACE_BUFFER,      /* base: a descriptor, or none for the variable's own */
     SPACE_DESCRIPTORS, /* an array of buffers */
     SPACE_PHYSICAL,    /* base: an address */
-    SPACE_HANDLES,     /* images and samplers; the offset counts descriptors */
-    SPACE_TEXEL,       /* base: a descriptor; offset: an image address; stride: the `imm` of an access */
-    SPACE_NOWHERE,     /* past the end of a promoted variable */
+    SPACE_GENERIC,     /* base: an address, or an offset and a tag (kernel/kernel.h) */
+    SPACE_SCRATCH,
+    SPACE_HANDLES, /* images and samplers; the offset counts descriptors */
+    SPACE_TEXEL,   /* base: a descriptor; offset: an image address; stride: the `imm` of an access */
+    SPACE_NOWHERE, /* past the end of a promoted variable */
 } Space;
 
 /* The byte address is base + offset + constant. */

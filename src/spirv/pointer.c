@@ -3,6 +3,7 @@
  * A chain adds each constant step to Pointer.constant and each dynamic one to Pointer.offset. Those sums cannot wrap
  * for indices that are in bounds, and are marked so. The arithmetic that made an index is left as the module has it. */
 #include "spirv/arithmetic.h"
+#include "spirv/kernel/kernel.h"
 #include "spirv/memory.h"
 
 enum { DESCRIPTOR_SIZE_DWORD = 2, POINTER_OFFSET_PART = DESCRIPTOR_DWORDS };
@@ -76,9 +77,13 @@ static Space space_of_value(Reader *r, const Type *type)
 
 const IrValue *spv_pointer_parts(Reader *r, const Type *type, const Pointer *pointer)
 {
+    IrValue *parts = spv_new_parts(r, type);
+    if (r->kernel) {
+        parts[0] = spv_address(r, pointer);
+        return parts;
+    }
     if (space_of_value(r, type) != pointer->space)
         spv_invalid(r, "a pointer to an array of buffers may not be used as a value");
-    IrValue *parts = spv_new_parts(r, type);
     if (pointer->space == SPACE_BUFFER) {
         IrValue descriptor = spv_descriptor(r, pointer);
         for (unsigned i = 0; i < DESCRIPTOR_DWORDS; i++)
@@ -110,6 +115,8 @@ static const Pointer *pointer_from_parts(Reader *r, Value value)
 
 const Pointer *spv_resolve_pointer(Reader *r, uint32_t id)
 {
+    if (r->kernel)
+        return spv_resolve_kernel_pointer(r, id);
     const Id *entry = &r->ids[id];
     Variable *variable = &r->variables.items[entry->root];
     if (entry->kind == ID_UNREAD && variable->id == id && variable->storage == SpvStorageClassWorkgroup &&
@@ -128,7 +135,7 @@ const Pointer *spv_resolve_pointer(Reader *r, uint32_t id)
 void spv_define_copy(Reader *r, uint32_t id, const Type *type, uint32_t source)
 {
     if (type->kind != TYPE_POINTER || spv_id(r, source)->kind == ID_VALUE ||
-        r->ids[source].kind == ID_UNREAD_CONSTANT) {
+        (r->ids[source].kind == ID_UNREAD_CONSTANT && spv_opcode(spv_definition(r, source)) != SpvOpSpecConstantOp)) {
         spv_define(r, id, type, spv_parts(r, source, type));
         return;
     }
@@ -264,6 +271,10 @@ static void step_to_neighbour(Reader *r, Pointer *pointer, const Type *type, uin
 
 void spv_access_chain(Reader *r, Instruction in)
 {
+    if (r->kernel) {
+        spv_kernel_chain(r, in);
+        return;
+    }
     const Type *type = spv_result_type(r, in);
     Pointer *pointer = ARENA_ARRAY(r->arena, Pointer, 1);
     *pointer = *spv_pointer(r, in.words[3]);
@@ -316,7 +327,7 @@ static unsigned address_bits(Reader *r, const Type *type)
 {
     if (type->kind == TYPE_INT)
         return type->shape.bits;
-    if (type->kind != TYPE_POINTER || type->storage != SpvStorageClassPhysicalStorageBuffer)
+    if (!type->is_address)
         spv_wrong_id(r, type->id, "an integer or a physical pointer");
     return 64;
 }

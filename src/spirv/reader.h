@@ -49,6 +49,7 @@ typedef struct Use Use;
 typedef struct Table Table;
 typedef struct Stage Stage;
 typedef struct Debug Debug;
+typedef struct KernelModel KernelModel;
 
 typedef enum IdKind {
     ID_UNDEFINED,
@@ -62,7 +63,7 @@ typedef enum IdKind {
     ID_INSTRUCTION_SET,
 } IdKind;
 
-typedef enum InstructionSet { SET_GLSL, SET_NON_SEMANTIC } InstructionSet;
+typedef enum InstructionSet { SET_GLSL, SET_OPENCL, SET_NON_SEMANTIC } InstructionSet;
 
 typedef struct Id {
     uint32_t offset;      /* of its definition, in words */
@@ -103,8 +104,9 @@ struct Reader {
     IrShader *shader;
     const ws_options *options;
     const Target *target;
-    Stage *stage; /* NULL for compute */
-    Debug *debug; /* NULL unless lines and names are wanted */
+    Stage *stage;        /* NULL for compute */
+    Debug *debug;        /* NULL unless lines and names are wanted */
+    KernelModel *kernel; /* NULL for a shader */
 
     const uint32_t *words, *end;
     const uint32_t *at; /* the instruction that an error is about, or NULL */
@@ -321,8 +323,9 @@ static inline Shape spv_result_shape(Reader *r, Instruction in, TypeKind kind, u
 /* As spv_result, for a type that spv_result_shape has checked. */
 static inline IrValue *spv_components(Reader *r, Instruction in)
 {
-    IrValue *parts = ARENA_ARRAY(r->arena, IrValue, MAX_COMPONENTS);
-    spv_define(r, in.words[2], r->ids[in.words[1]].type, parts);
+    const Type *type = r->ids[in.words[1]].type;
+    IrValue *parts = ARENA_ARRAY(r->arena, IrValue, MAX(type->shape.count, MAX_SHADER_COMPONENTS));
+    spv_define(r, in.words[2], type, parts);
     return parts;
 }
 

@@ -2,7 +2,9 @@
 #include "spirv/spirv.h"
 
 #include "ir/source.h"
+#include "ir/workgroup.h"
 #include "spirv/debug.h"
+#include "spirv/kernel/kernel.h"
 #include "spirv/stage.h"
 #include "support/text.h"
 
@@ -114,7 +116,7 @@ static void apply_literal_modes(Reader *r, uint32_t function)
         case SpvExecutionModeSubgroupUniformControlFlowKHR:
         case SpvExecutionModeMaximallyReconvergesKHR: break;
         default:
-            if (!spv_apply_fragment_mode(r, kind))
+            if (r->kernel ? !spv_apply_kernel_mode(r, in) : !spv_apply_fragment_mode(r, kind))
                 spv_refuse(r, "ExecutionMode", kind);
         }
     }
@@ -167,7 +169,7 @@ static void settle_workgroup_size(Reader *r)
 static ws_stage stage_of(Reader *r, const uint32_t *entry)
 {
     for (ws_stage stage = 0; stage < COUNT_OF(models); stage++) {
-        if (entry[ENTRY_MODEL] != models[stage])
+        if (r->kernel ? entry[ENTRY_MODEL] != SpvExecutionModelKernel : entry[ENTRY_MODEL] != models[stage])
             continue;
         if (r->options->stage != WS_STAGE_COMPUTE && r->options->stage != stage)
             arena_fail(r->arena, WS_ERROR_OPTION, "entry point '%s' is not a %s shader", r->shader->entry,
@@ -208,6 +210,15 @@ static void read_graphics(Reader *r, const uint32_t *entry, const Function *func
     spv_end_stage(r);
 }
 
+/* OpenCL keeps to IEEE 754 unless an instruction says otherwise. */
+static void prepare_kernel(Reader *r)
+{
+    spv_finish_escapes(r);
+    memset(r->float_flags, IR_STRICT, sizeof r->float_flags);
+    r->shader->float_mode.keep_denormals_32 = true;
+    ir_size_at_launch(r->shader);
+}
+
 IrProgram spirv_read(Arena *arena, const void *bytes, size_t size, const ws_options *options, const Target *target,
                      IrLink *link)
 {
@@ -220,7 +231,11 @@ IrProgram spirv_read(Arena *arena, const void *bytes, size_t size, const ws_opti
     shader->entry = spv_string(r, entry, ENTRY_NAME);
     shader->stage = stage_of(r, entry);
     Function *function = spv_function(r, entry[ENTRY_FUNCTION]);
-    if (function->parameter_count)
+    if (!function->block_count)
+        spv_invalid(r, "its function has no body");
+    if (r->kernel)
+        prepare_kernel(r);
+    else if (function->parameter_count)
         spv_invalid(r, "an entry point takes no parameters");
     spv_summarise(r, function);
     r->stamp = r->bound; /* the index walk stamped variables with function ids */
@@ -239,8 +254,12 @@ IrProgram spirv_read(Arena *arena, const void *bytes, size_t size, const ws_opti
         read_graphics(r, entry, function, link);
         return r->b.program;
     }
-    settle_workgroup_size(r);
-    spv_set_up_globals(r);
+    if (!r->kernel || !ir_is_sized_at_launch(shader))
+        settle_workgroup_size(r);
+    if (r->kernel)
+        spv_define_kernel_parameters(r, function);
+    else
+        spv_set_up_globals(r);
     r->at = entry;
     spv_inline(r, function);
     return r->b.program;

@@ -35,6 +35,8 @@ static void write_constant(Reader *r, uint8_t *bytes, const Type *type, uint32_t
     const uint32_t *words = spv_definition(r, id);
     uint32_t opcode = spv_opcode(words), length = spv_length(words);
     spv_spend(r, 1);
+    if (opcode == SpvOpConstantNull && r->kernel)
+        return;
     if (opcode == SpvOpConstant && words[1] == type->id && spv_is_scalar(type) &&
         length == 3 + divide_up(type->size, 4)) {
         write_bits(bytes, (uint64_t)words[length - 1] << 32 | words[3], type->size);

@@ -73,8 +73,9 @@ static void make_sequence(Reader *r, Type *type, TypeKind kind, uint32_t element
 static void make_vector_or_matrix(Reader *r, Type *type, const uint32_t *words)
 {
     bool is_vector = spv_opcode(words) == SpvOpTypeVector;
-    if (words[3] < 2 || words[3] > MAX_COMPONENTS)
-        spv_invalid(r, "it has %u elements, not 2 to %d", words[3], MAX_COMPONENTS);
+    bool is_long = r->kernel && is_vector && (words[3] == 8 || words[3] == MAX_COMPONENTS);
+    if (!is_long && (words[3] < 2 || words[3] > MAX_SHADER_COMPONENTS))
+        spv_invalid(r, "it has %u elements, not 2 to %d", words[3], MAX_SHADER_COMPONENTS);
     make_sequence(r, type, is_vector ? TYPE_VECTOR : TYPE_MATRIX, words[2], words[3]);
     const Type *element = type->element;
     if (is_vector ? !spv_is_scalar(element) : element->kind != TYPE_VECTOR || element->shape.kind != TYPE_FLOAT)
@@ -83,6 +84,8 @@ static void make_vector_or_matrix(Reader *r, Type *type, const uint32_t *words)
         type->shape = spv_with_count(element->shape, type->count);
         type->alignment = is_power_of_two(type->size) ? MIN(type->size, 16) : element->size;
     }
+    if (r->kernel)
+        type->alignment = type->size += type->count == 3 ? element->size : 0;
 }
 
 static void make_array(Reader *r, Type *type, const uint32_t *words)
@@ -114,13 +117,16 @@ static void make_struct(Reader *r, Type *type, const uint32_t *words)
     type->count = spv_length(words) - 2;
     Member *members = ARENA_ARRAY(r->arena, Member, type->count);
     type->members = members;
+    bool is_packed = r->kernel && spv_decoration(r, type->id, SpvDecorationCPacked);
     for (uint32_t i = 0; i < type->count; i++) {
         const Type *member = inner_type(r, type, words[2 + i]);
-        uint32_t offset = saturate(align_up(type->size, member->alignment));
+        uint32_t offset = saturate(align_up(type->size, is_packed ? 1 : member->alignment));
         members[i] = (Member){.type = member, .first_part = type->parts, .offset = {offset, NO_OFFSET}};
         type->parts = saturate((uint64_t)type->parts + member->parts);
         type->size = saturate((uint64_t)offset + member->size);
     }
+    if (is_packed)
+        type->alignment = 1;
     type->size = saturate(align_up(type->size, type->alignment));
 
     for (uint32_t i = r->ids[type->id].decorations; i; i = r->decorations.items[i].next) {
@@ -141,9 +147,9 @@ static void make_pointer(Reader *r, Type *type, const uint32_t *words)
     type->kind = TYPE_POINTER;
     type->storage = words[2];
     type->pointee = words[3];
-    bool is_physical = type->storage == SpvStorageClassPhysicalStorageBuffer;
-    type->parts = type->storage == SpvStorageClassStorageBuffer ? DESCRIPTOR_DWORDS + 1 : 1;
-    type->alignment = is_physical ? 8 : 4;
+    type->is_address = r->kernel || type->storage == SpvStorageClassPhysicalStorageBuffer;
+    type->parts = type->storage == SpvStorageClassStorageBuffer && !type->is_address ? DESCRIPTOR_DWORDS + 1 : 1;
+    type->alignment = type->is_address ? 8 : 4;
     type->size = type->parts * type->alignment;
     read_array_stride(r, type);
 }
@@ -162,6 +168,8 @@ const Type *spv_make_type(Reader *r, uint32_t id)
 
     Type *type = ARENA_ARRAY(r->arena, Type, 1);
     *type = (Type){.id = id, .alignment = 1};
+    if (r->kernel && spv_opcode(words) >= SpvOpTypeMatrix && spv_opcode(words) <= SpvOpTypeSampledImage)
+        spv_fail(r, WS_ERROR_UNSUPPORTED, "this type is not supported in a kernel");
     switch (spv_opcode(words)) {
     case SpvOpTypeVoid: break;
     case SpvOpTypeBool: make_scalar(type, TYPE_BOOL, 1); break;
@@ -191,7 +199,7 @@ const Type *spv_make_type(Reader *r, uint32_t id)
 static void list_part_types(Reader *r, const Type *type, uint8_t *list)
 {
     if (type->kind == TYPE_POINTER) {
-        memset(list, type->storage == SpvStorageClassPhysicalStorageBuffer ? IR_B64 : IR_B32, type->parts);
+        memset(list, type->is_address ? IR_B64 : IR_B32, type->parts);
     } else if (spv_is_handle(type)) {
         spv_list_handle_parts(type, list);
     } else if (type->shape.count || type->kind == TYPE_COOPERATIVE_MATRIX) {

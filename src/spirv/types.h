@@ -30,7 +30,7 @@ typedef enum TypeKind {
 /* Such a float has the kind and shape of an 8-bit integer: see float8.c. */
 typedef enum Float8 { FLOAT8_NONE, FLOAT8_E4M3, FLOAT8_E5M2 } Float8;
 
-enum { MAX_COMPONENTS = 4 };
+enum { MAX_SHADER_COMPONENTS = 4, MAX_COMPONENTS = 16 };
 
 /* All that arithmetic asks of a scalar or vector type. Other types have zeros. */
 typedef struct Shape {
@@ -76,6 +76,7 @@ struct Type {
     uint8_t qualifiers; /* of any member inside */
     uint8_t float8;     /* Float8, of a scalar */
     bool is_signed;
+    bool is_address; /* a pointer that is one b64 */
     bool is_block, is_buffer_block;
     uint32_t id;
     uint32_t count;                /* of components, columns, elements or members */

@@ -3,6 +3,7 @@
  * The index walk traces each pointer to its root, a variable or parameter, and lists the writes and calls of each
  * block. That decides, before any code is built, which variables become SSA values and which buffers are read-only. */
 #include "spirv/instructions.h"
+#include "spirv/kernel/kernel.h"
 #include "spirv/memory.h"
 
 /* ---- During the index walk ---- */
@@ -119,8 +120,11 @@ static void note_extended(Reader *r, Instruction in, const Function *function)
 
 void spv_note_pointers(Reader *r, Instruction in, unsigned pointer_use, const Function *function)
 {
+    if (r->kernel)
+        spv_note_kernel_pointers(r, in, pointer_use);
     switch ((PointerUse)pointer_use) {
-    case POINTERS_NONE: break;
+    case POINTERS_NONE:
+    case POINTERS_CAST: break;
     case POINTERS_DECLARED: note_declaration(r, in, function); break;
     case POINTERS_READ: name(r, in.words[3], function); break;
     case POINTERS_CHANGED: note_write(r, in.words[3], 0, function); break;
@@ -241,6 +245,11 @@ static void carry_writes(Reader *r, uint32_t first_use, uint32_t end_use, uint32
     }
 }
 
+void spv_carry_writes(Reader *r, const Block *block)
+{
+    carry_writes(r, block->first_use, block->end_use, 0);
+}
+
 void spv_find_carried(Reader *r, Block *header, Block *merge)
 {
     merge->search_stamp = ++r->stamp;
@@ -251,7 +260,7 @@ void spv_find_carried(Reader *r, Block *header, Block *merge)
         if (block->search_stamp == r->stamp)
             continue;
         block->search_stamp = r->stamp;
-        carry_writes(r, block->first_use, block->end_use, 0);
+        spv_carry_writes(r, block);
         spv_push_successors(r, block);
     }
 }

@@ -1,14 +1,17 @@
 /* Looks values up, makes their lists of parts, and moves them in and out of the builder's variables. */
 #include "spirv/arithmetic.h"
+#include "spirv/kernel/kernel.h"
 #include "spirv/memory.h"
 
 Value spv_resolve_value(Reader *r, uint32_t id)
 {
     const Id *entry = &r->ids[id];
-    if (entry->kind == ID_UNREAD_CONSTANT) {
+    if (entry->kind == ID_UNREAD_CONSTANT)
         spv_read_constant(r, id);
+    else if (r->frame && r->frame->flat)
+        spv_restore_kept(r, id);
+    if (entry->kind == ID_VALUE && spv_is_live(r, entry))
         return (Value){entry->type, entry->parts};
-    }
     const uint32_t *definition = spv_definition(r, id);
     if (entry->kind == ID_POINTER || spv_opcode(definition) == SpvOpVariable) {
         const Pointer *pointer = spv_pointer(r, id);
@@ -67,7 +70,8 @@ void spv_null_parts(Reader *r, const Type *type, IrValue *parts)
     if (spv_is_handle(type))
         spv_wrong_id(r, type->id, "a type that can be null");
     if (type->kind == TYPE_POINTER || spv_is_scalar(type)) {
-        bool is_shared_pointer = type->kind == TYPE_POINTER && type->storage == SpvStorageClassWorkgroup;
+        bool is_shared_pointer =
+            type->kind == TYPE_POINTER && type->storage == SpvStorageClassWorkgroup && !type->is_address;
         for (uint32_t i = 0; i < type->parts; i++)
             parts[i] =
                 ir_const(&r->b, spv_part_types(r, type)[i], is_shared_pointer ? (uint32_t)NULL_SHARED_POINTER : 0);

@@ -2,6 +2,7 @@
  *
  * A Function or Private variable becomes SSA values if every index into it is constant, a table among the shader's
  * constants if it only ever holds one constant, and a `local` otherwise. */
+#include "spirv/kernel/kernel.h"
 #include "spirv/stage.h"
 
 enum { VARIABLE_INITIALISER = 4, WIDEST_ACCESS = 16 };
@@ -86,7 +87,10 @@ void spv_local_variable(Reader *r, Instruction in)
 {
     if (in.words[3] != SpvStorageClassFunction)
         spv_invalid(r, "a variable in a function must have the storage class Function");
-    set_up_private(r, &r->variables.items[r->ids[in.words[2]].root]);
+    if (r->kernel)
+        spv_kernel_variable(r, in);
+    else
+        set_up_private(r, &r->variables.items[r->ids[in.words[2]].root]);
 }
 
 /* ---- Workgroup variables ---- */
@@ -112,7 +116,7 @@ void spv_place_shared(Reader *r, Variable *variable)
     if (is_explicit(variable)) {
         pointer->layout = LAYOUT_EXPLICIT;
     } else {
-        bool is_padded = size >= WIDEST_ACCESS && !r->shared_is_tight;
+        bool is_padded = (size >= WIDEST_ACCESS || r->kernel) && !r->shared_is_tight;
         pointer->constant = round_up(*total, is_padded ? WIDEST_ACCESS : MAX(variable->type->alignment, 4));
     }
     uint64_t end = (uint64_t)pointer->constant + size;

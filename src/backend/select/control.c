@@ -9,6 +9,7 @@
  * Each phi has registers that nothing else uses, so its copies are parallel in any order. A loop's phis are copied once
  * more at its head, since they may be each other's operands. */
 #include "backend/select/select.h"
+#include "ir/workgroup.h"
 
 enum { NO_LABEL = NO_BLOCK };
 
@@ -406,7 +407,9 @@ void begin_program(Selector *s, uint32_t max_depth)
     const uint32_t *size = s->ir->shader->workgroup_size;
     s->regions = ARENA_ARRAY(s->out->arena, Region, max_depth);
     s->regions[s->depth++] = (Region){.join = NO_LABEL};
-    s->exec = size[0] * size[1] * size[2] % s->ir->shader->wave_size ? NO_SOURCE : constant(UINT64_MAX);
+    bool may_be_partial =
+        ir_is_sized_at_launch(s->ir->shader) || size[0] * size[1] * size[2] % s->ir->shader->wave_size;
+    s->exec = may_be_partial ? NO_SOURCE : constant(UINT64_MAX);
     begin_block(s, new_label(s), false);
 }
 

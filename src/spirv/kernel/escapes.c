@@ -1,0 +1,92 @@
+/* What the index walk adds for kernels: which variables are reached as bytes, and which have their address taken.
+ *
+ * A variable that is only loaded and stored whole becomes SSA values. One that is VARIABLE_INDEXED is a `local`, which
+ * the optimiser may still promote. One that is VARIABLE_ESCAPES needs a real address, in scratch memory. */
+#include "spirv/kernel/kernel.h"
+
+enum { POINTER_STORAGE = 2, POINTER_POINTEE };
+
+static void mark(Reader *r, uint32_t id, uint32_t flags)
+{
+    r->variables.items[spv_id(r, id)->root].flags |= flags;
+}
+
+/* The declaration of a type, if that is a pointer. */
+static const uint32_t *as_pointer_type(Reader *r, uint32_t type_id)
+{
+    const uint32_t *words = r->words + spv_id(r, type_id)->offset;
+    return words != r->words && spv_opcode(words) == SpvOpTypePointer ? words : NULL;
+}
+
+const uint32_t *spv_declared_pointer_type(Reader *r, uint32_t id)
+{
+    const uint32_t *words = r->words + spv_id(r, id)->offset;
+    return words != r->words && spv_length(words) > 2 ? as_pointer_type(r, words[1]) : NULL;
+}
+
+static void note_cast(Reader *r, Instruction in)
+{
+    const uint32_t *to = as_pointer_type(r, in.words[1]), *from = spv_declared_pointer_type(r, in.words[3]);
+    if (!to || !from) {
+        mark(r, in.words[3], VARIABLE_ESCAPES);
+        return;
+    }
+    r->ids[in.words[2]].root = r->ids[in.words[3]].root;
+    bool holds_the_same = to[POINTER_POINTEE] == from[POINTER_POINTEE] ||
+                          (as_pointer_type(r, to[POINTER_POINTEE]) && as_pointer_type(r, from[POINTER_POINTEE]));
+    if (!holds_the_same)
+        mark(r, in.words[3], VARIABLE_INDEXED);
+    if (to[POINTER_STORAGE] == SpvStorageClassGeneric) {
+        r->kernel->shared_becomes_generic |= from[POINTER_STORAGE] == SpvStorageClassWorkgroup;
+        r->kernel->private_becomes_generic |= from[POINTER_STORAGE] == SpvStorageClassFunction;
+    }
+}
+
+static void note_values(Reader *r, Instruction in)
+{
+    for (uint32_t i = spv_opcode(in.words) == SpvOpReturnValue ? 1 : 3; i < in.count; i++) {
+        mark(r, in.words[i], VARIABLE_ESCAPES);
+        if (!r->ids[in.words[i]].offset)
+            VECTOR_PUSH(r->arena, r->kernel->forward_operands, in.words[i]);
+    }
+}
+
+static void note_extended(Reader *r, Instruction in)
+{
+    const Id *set = spv_id(r, in.words[3]);
+    bool writes = false;
+    uint32_t word =
+        set->kind == ID_INSTRUCTION_SET && set->set == SET_OPENCL ? spv_opencl_pointer_word(in, &writes) : 0;
+    if (word)
+        mark(r, spv_word(r, in, word), VARIABLE_INDEXED | (writes ? VARIABLE_WRITTEN : 0));
+}
+
+void spv_note_kernel_pointers(Reader *r, Instruction in, PointerUse use)
+{
+    switch (use) {
+    case POINTERS_CAST: note_cast(r, in); break;
+    case POINTERS_VALUES: note_values(r, in); break;
+    case POINTERS_EXTENDED: note_extended(r, in); break;
+    case POINTERS_STORED: mark(r, in.words[2], VARIABLE_ESCAPES); break;
+    case POINTERS_DERIVED: mark(r, in.words[3], in.count > 4 ? VARIABLE_INDEXED : 0); break;
+    case POINTERS_READ:
+        mark(r, in.words[3], spv_opcode(in.words) == SpvOpCompositeInsert ? VARIABLE_ESCAPES : 0);
+        break;
+    case POINTERS_DECLARED: mark(r, in.count > 4 ? in.words[4] : 0, VARIABLE_ESCAPES); break;
+    case POINTERS_COPIED:
+        mark(r, in.words[1], VARIABLE_INDEXED);
+        mark(r, in.words[2], VARIABLE_INDEXED);
+        break;
+    default: break;
+    }
+}
+
+void spv_finish_escapes(Reader *r)
+{
+    for (uint32_t i = 0; i < r->kernel->forward_operands.count; i++)
+        mark(r, r->kernel->forward_operands.items[i], VARIABLE_ESCAPES);
+    /* A ByVal parameter is copied as bytes. */
+    for (uint32_t i = ROOT_COUNT; i < r->variables.count; i++)
+        if (spv_has_attribute(r, r->variables.items[i].id, SpvFunctionParameterAttributeByVal))
+            r->variables.items[i].flags |= VARIABLE_INDEXED;
+}

@@ -1,0 +1,115 @@
+/* OpenCL's Kernel model, where pointers are addresses and control flow is any graph.
+ *
+ * A pointer stays a record of where it leads (see memory.h) for as long as it can. As a value it is 64 bits in every
+ * storage class: a global address, or an offset below a tag that no address has. So null is 0, and a cast to or from
+ * Generic changes no bits. */
+#pragma once
+
+#include "spirv/instructions.h"
+#include "spirv/memory.h"
+
+enum { TAG_SHARED = 0x10000000, TAG_PRIVATE = 0x20000000 };
+
+struct KernelModel {
+    /* From the index walk */
+    VECTOR(uint32_t) forward_operands; /* of phis: ids that were not defined yet */
+    bool shared_becomes_generic, private_becomes_generic;
+
+    uint32_t stack_bytes; /* of the open calls' variables in scratch memory */
+};
+
+static inline Pointer *spv_copy_pointer(Reader *r, const Pointer *pointer)
+{
+    return memcpy(ARENA_ARRAY(r->arena, Pointer, 1), pointer, sizeof *pointer);
+}
+
+/* Whether its base is a b64 address. */
+static inline bool spv_has_address(const Pointer *pointer)
+{
+    return pointer->space == SPACE_PHYSICAL || pointer->space == SPACE_GENERIC;
+}
+
+/* ---- regions.c, flat.c ---- */
+
+/* Reads the blocks of r->frame's function. */
+void spv_read_graph(Reader *r);
+/* Defines an id anew, if the flat walk has kept it. */
+void spv_restore_kept(Reader *r, uint32_t id);
+
+/* ---- escapes.c ---- */
+
+void spv_note_kernel_pointers(Reader *r, Instruction in, PointerUse use);
+void spv_finish_escapes(Reader *r);
+/* The words that declare the type of an id, which need not have been read, or NULL unless it is a pointer. */
+const uint32_t *spv_declared_pointer_type(Reader *r, uint32_t id);
+
+/* ---- signature.c, work_items.c ---- */
+
+bool spv_has_attribute(Reader *r, uint32_t id, SpvFunctionParameterAttribute attribute);
+/* Returns false for an execution mode that kernels do not have. */
+bool spv_apply_kernel_mode(Reader *r, Instruction in);
+/* Returns its offset. */
+uint32_t spv_append_kernel_argument(Reader *r, ws_argument argument, uint32_t alignment);
+/* Lays the arguments out, and gives the parameters their values. */
+void spv_define_kernel_parameters(Reader *r, const Function *function);
+/* Gives a callee its own copy of a ByVal parameter. */
+void spv_copy_by_value(Reader *r, Variable *parameter);
+/* A function with no body: only the fences have a meaning. */
+void spv_check_import(Reader *r, uint32_t function_id);
+void spv_call_import(Reader *r, Instruction in);
+/* Returns false for a built-in that is the same as in a shader. */
+bool spv_load_work_item(Reader *r, const Pointer *pointer, SpvBuiltIn built_in, IrValue *parts);
+
+/* ---- addresses.c ---- */
+
+/* Gives a Function variable, or a copy of what a parameter points to, its place. */
+Pointer *spv_place_private(Reader *r, Variable *variable, const Type *type);
+const Pointer *spv_resolve_kernel_pointer(Reader *r, uint32_t id);
+IrValue spv_address(Reader *r, const Pointer *pointer);
+Pointer spv_pointer_at(Reader *r, IrValue address, const Type *pointer_type);
+/* Moves a pointer by a signed b32 or b64 index. `in_bounds` says that it is inside its object before and after. */
+void spv_advance(Reader *r, Pointer *pointer, IrValue index, uint32_t stride, bool in_bounds);
+/* Leaves nothing in Pointer.constant. */
+void spv_fold_constant(Reader *r, Pointer *pointer);
+Handler spv_kernel_variable, spv_kernel_chain;
+
+/* ---- transfers.c ---- */
+
+/* A scalar or vector type that the module need not have. */
+const Type *spv_type_of_shape(Reader *r, Shape shape);
+/* As spv_load_parts and spv_store_parts, for any space and alignment. */
+void spv_kernel_load(Reader *r, const Pointer *pointer, Access access, IrValue *parts);
+void spv_kernel_store(Reader *r, const Pointer *pointer, Access access, const IrValue *parts);
+/* The same for an atomic, given the node for buffers. */
+IrValue spv_kernel_atomic(Reader *r, const Pointer *pointer, Access access, IrNode node);
+/* `size` is a b32 or b64. */
+void spv_copy_bytes(Reader *r, const Pointer *target, Access store, const Pointer *source, Access load, IrValue size);
+
+static inline void spv_load_through(Reader *r, const Pointer *pointer, Access access, IrValue *parts)
+{
+    (r->kernel ? spv_kernel_load : spv_load_parts)(r, pointer, access, parts);
+}
+
+static inline void spv_store_through(Reader *r, const Pointer *pointer, Access access, const IrValue *parts)
+{
+    (r->kernel ? spv_kernel_store : spv_store_parts)(r, pointer, access, parts);
+}
+
+/* ---- saturate.c ---- */
+
+/* The nearest integer of another width and sign. `from` and `to` are AS_SIGNED or AS_UNSIGNED. */
+IrValue spv_saturate(Reader *r, IrValue x, unsigned from_bits, unsigned from, unsigned to_bits, unsigned to);
+/* The same for an integer that was converted from a float, and is right if that was in range. */
+IrValue spv_saturate_converted(Reader *r, IrValue converted, IrValue real, unsigned bits, unsigned to);
+
+/* Whether the highest bit of an integer or float is set. */
+IrValue spv_top_bit(Reader *r, IrValue x, unsigned bits);
+
+/* ---- std.c, std_exact.c ---- */
+
+Handler spv_opencl;
+/* Which word of an OpenCL.std instruction is a pointer, or 0. */
+uint32_t spv_opencl_pointer_word(Instruction in, bool *writes);
+/* Within OpenCL's bounds over the whole range. */
+IrValue spv_kernel_divide(Reader *r, IrValue x, IrValue y);
+IrValue spv_exact_remainder(Reader *r, IrValue x, IrValue y);

@@ -1,0 +1,154 @@
+/* A kernel's execution modes and parameters. Arguments lie in the order of the signature, each at its own alignment. */
+#include "spirv/kernel/kernel.h"
+
+enum { MODE_KIND = 2, MODE_OPERAND, LOCAL_POINTER_BYTES = 4, SEGMENT_ALIGNMENT = 16 };
+
+bool spv_apply_kernel_mode(Reader *r, Instruction in)
+{
+    switch (in.words[MODE_KIND]) {
+    case SpvExecutionModeSubgroupSize:
+        if (spv_word(r, in, MODE_OPERAND) != r->shader->wave_size)
+            spv_fail(r, WS_ERROR_OPTION, "the kernel needs a wave size of %u", in.words[MODE_OPERAND]);
+        return true;
+    case SpvExecutionModeContractionOff: /* nothing is contracted anyway */
+    case SpvExecutionModeLocalSizeHint:
+    case SpvExecutionModeLocalSizeHintId:
+    case SpvExecutionModeVecTypeHint: return true;
+    default: return false;
+    }
+}
+
+bool spv_has_attribute(Reader *r, uint32_t id, SpvFunctionParameterAttribute attribute)
+{
+    for (uint32_t i = r->ids[id].decorations; i; i = r->decorations.items[i].next) {
+        const Decoration *decoration = &r->decorations.items[i];
+        spv_spend(r, 1);
+        if (decoration->words[0] == SpvDecorationFuncParamAttr && spv_decoration_operand(r, decoration) == attribute)
+            return true;
+    }
+    return false;
+}
+
+/* ---- Parameters ---- */
+
+static uint32_t declared_alignment(Reader *r, uint32_t id)
+{
+    const Decoration *decoration = spv_decoration(r, id, SpvDecorationAlignment);
+    uint32_t alignment = decoration ? spv_decoration_operand(r, decoration) : 1;
+    if (!is_power_of_two(alignment) || alignment > LIMIT_PUSH_CONSTANT_BYTES)
+        spv_invalid(r, "its alignment of %u is not a power of two up to %d", alignment, LIMIT_PUSH_CONSTANT_BYTES);
+    return alignment;
+}
+
+uint32_t spv_append_kernel_argument(Reader *r, ws_argument argument, uint32_t alignment)
+{
+    IrShader *shader = r->shader;
+    const ws_argument *last = shader->arguments.count ? &VECTOR_LAST(shader->arguments) : NULL;
+    argument.offset = last ? round_up(last->offset + last->size, alignment) : 0;
+    if (argument.kind != WS_ARGUMENT_HIDDEN && (uint64_t)argument.offset + argument.size > LIMIT_PUSH_CONSTANT_BYTES)
+        spv_past_limit(r, "the kernel's arguments are larger than %d bytes", LIMIT_PUSH_CONSTANT_BYTES);
+    shader->argument_bytes = round_up(argument.offset + argument.size, SEGMENT_ALIGNMENT);
+    VECTOR_PUSH(r->arena, shader->arguments, argument);
+    return argument.offset;
+}
+
+static Pointer *add_value(Reader *r, Variable *parameter, const Type *type, uint32_t alignment)
+{
+    ws_argument argument = {.kind = WS_ARGUMENT_VALUE, .size = type->size};
+    Pointer pointer = {type, parameter, .alignment = SEGMENT_ALIGNMENT, .space = SPACE_PUSH_CONSTANTS};
+    pointer.constant = spv_append_kernel_argument(r, argument, MAX(alignment, type->alignment));
+    return spv_copy_pointer(r, &pointer);
+}
+
+/* What a restrict pointer reads, only pointers made from it may write. */
+static const Pointer *add_address(Reader *r, const Variable *parameter, const Type *type)
+{
+    uint32_t id = parameter->id;
+    bool is_constant = type->storage == SpvStorageClassUniformConstant;
+    bool is_written = !is_constant && parameter->flags & (VARIABLE_WRITTEN | VARIABLE_ESCAPES) &&
+                      !spv_has_attribute(r, id, SpvFunctionParameterAttributeNoWrite);
+    ws_argument argument = {.kind = is_constant ? WS_ARGUMENT_CONSTANT_POINTER : WS_ARGUMENT_GLOBAL_POINTER,
+                            .size = sizeof(uint64_t),
+                            .written = is_written};
+    uint32_t offset = spv_append_kernel_argument(r, argument, argument.size);
+    Pointer pointer = spv_pointer_at(r, spv_argument(r, IR_B64, offset), type);
+    pointer.alignment = declared_alignment(r, id);
+    if (!is_written && spv_has_attribute(r, id, SpvFunctionParameterAttributeNoAlias)) {
+        pointer.is_read_only = true;
+        pointer.qualifiers = QUALIFIER_NON_WRITABLE;
+    }
+    return spv_copy_pointer(r, &pointer);
+}
+
+static const Pointer *add_local_pointer(Reader *r, const Type *type)
+{
+    ws_argument argument = {.kind = WS_ARGUMENT_LOCAL_POINTER, .size = LOCAL_POINTER_BYTES};
+    IrValue offset = spv_argument(r, IR_B32, spv_append_kernel_argument(r, argument, argument.size));
+    Pointer pointer = {spv_type(r, type->pointee), .offset = offset, .alignment = 1, .space = SPACE_SHARED};
+    return spv_copy_pointer(r, &pointer);
+}
+
+static void define_parameter(Reader *r, Variable *parameter)
+{
+    uint32_t id = parameter->id;
+    r->at = spv_definition(r, id);
+    const Type *type = spv_type(r, r->at[1]);
+    if (type->kind != TYPE_POINTER) {
+        const Pointer *pointer = add_value(r, parameter, type, 1);
+        spv_kernel_load(r, pointer, (Access){0}, spv_result(r, (Instruction){.words = r->at}, type));
+        return;
+    }
+    switch (type->storage) {
+    case SpvStorageClassCrossWorkgroup:
+    case SpvStorageClassUniformConstant: spv_define_pointer(r, id, type, add_address(r, parameter, type)); break;
+    case SpvStorageClassWorkgroup: spv_define_pointer(r, id, type, add_local_pointer(r, type)); break;
+    default:
+        if (!spv_has_attribute(r, id, SpvFunctionParameterAttributeByVal))
+            spv_invalid(r, "a kernel's pointer must be global, constant, local or ByVal");
+        spv_define_pointer(r, id, type, add_value(r, parameter, spv_type(r, type->pointee), declared_alignment(r, id)));
+        spv_copy_by_value(r, parameter);
+    }
+}
+
+void spv_define_kernel_parameters(Reader *r, const Function *function)
+{
+    for (uint32_t i = 0; i < function->parameter_count; i++)
+        define_parameter(r, &r->variables.items[function->first_parameter + i]);
+}
+
+void spv_copy_by_value(Reader *r, Variable *parameter)
+{
+    uint32_t id = parameter->id;
+    if (!spv_has_attribute(r, id, SpvFunctionParameterAttributeByVal))
+        return;
+    const Pointer *source = spv_pointer(r, id);
+    if (source->space == SPACE_PUSH_CONSTANTS && !(parameter->flags & (VARIABLE_WRITTEN | VARIABLE_ESCAPES)))
+        return;
+    const Pointer *copy = spv_place_private(r, parameter, spv_type(r, r->ids[id].type->pointee));
+    Access access = {.alignment = declared_alignment(r, id)};
+    spv_copy_bytes(r, copy, access, source, access, spv_u32(r, copy->type->size));
+    spv_define_pointer(r, id, r->ids[id].type, copy);
+}
+
+/* ---- Functions that clang leaves for a library ---- */
+
+void spv_check_import(Reader *r, uint32_t function_id)
+{
+    static const char *const fences[] = {"_Z9mem_fencej", "_Z14read_mem_fencej", "_Z15write_mem_fencej"};
+    const Decoration *linkage = spv_decoration(r, function_id, SpvDecorationLinkageAttributes);
+    bool is_direct = linkage && linkage->count > 1 && spv_opcode(linkage->words - 2) == SpvOpDecorate;
+    const char *name = is_direct ? spv_string(r, linkage->words - 2, 3) : "";
+    for (size_t i = 0; i < COUNT_OF(fences); i++)
+        if (strcmp(name, fences[i]) == 0)
+            return;
+    spv_fail(r, WS_ERROR_UNSUPPORTED, "function %%%u '%s' has no body, and linking is not supported", function_id,
+             name);
+}
+
+/* Orders both kinds of memory, whatever the flags say. */
+void spv_call_import(Reader *r, Instruction in)
+{
+    spv_index(r, spv_word(r, in, 4));
+    uint8_t bits = IR_BARRIER_ACQUIRE | IR_BARRIER_RELEASE | IR_BARRIER_SHARED | IR_BARRIER_GLOBAL | IR_BARRIER_DEVICE;
+    ir_emit(&r->b, (IrNode){.op = IR_BARRIER, .sub = bits});
+}
