@@ -73,7 +73,7 @@ def refusals():
 
     yield module(features="OpCapability SparseResidency"), "Capability SparseResidency is not supported"
     yield module(features='OpExtension "SPV_KHR_ray_query"'), "extension SPV_KHR_ray_query"
-    yield module(features='%set = OpExtInstImport "OpenCL.std"'), "instruction set OpenCL.std"
+    yield module(features='%set = OpExtInstImport "SPV_AMD_gcn_shader"'), "instruction set SPV_AMD_gcn_shader"
     yield module(stage="TessellationControl"), "ExecutionModel TessellationControl"
     yield module(decorations="OpExecutionMode %main DepthReplacing"), "ExecutionMode DepthReplacing"
     yield module(body="%d = OpDPdx %float %half"), r"OpDPdx %\d+ at word \d+: only a fragment shader"
