@@ -108,6 +108,19 @@ static bool can_join(bool scalar, bool stores, int64_t start, int64_t end, const
     return hole < (stores ? 1 : 4) && bytes <= VECTOR_BYTES;
 }
 
+/* The scalar unit does not wrap round from a negative offset, as the member's own addition would. */
+static bool may_wrap_before(const Row *row, int64_t start, const Member *member)
+{
+    const IrProgram *program = row->m->program;
+    IrValue root = row->family->key.root, offset = node_of(row, member)->arg[ACCESS_OFFSET];
+    if (row->family->key.space != SPACE_BUFFER || !root || offset == root)
+        return false;
+    int64_t block = -(int64_t)known_alignment(program, root);
+    bool never_wraps = start >= 0 && ((program->nodes[offset].flags & IR_NO_UNSIGNED_WRAP) ||
+                                      program->facts[root].max + member->start <= UINT32_MAX);
+    return !never_wraps && (start & block) != (member->start & block);
+}
+
 /* The longest group that starts with `first`. Its size is 0 if even that member is best left alone. */
 static Group longest_group(const Row *row, const Member *first, bool scalar)
 {
@@ -116,6 +129,8 @@ static Group longest_group(const Row *row, const Member *first, bool scalar)
     uint32_t read = 0;
     for (const Member *next = first;
          next < row->members + row->count && can_join(scalar, row->family->stores, start, end, next); next++) {
+        if (scalar && may_wrap_before(row, start, next))
+            break;
         int64_t new_end = MAX(end, next->start + next->bytes);
         read += (uint32_t)(new_end - MAX(end, next->start));
         end = new_end;
