@@ -48,6 +48,15 @@ void spv_make_cooperative_type(Reader *r, Type *type, const uint32_t *words)
     type->alignment = MIN(type->size, 16);
 }
 
+void spv_require_full_waves(Reader *r)
+{
+    const uint32_t *size = r->shader->workgroup_size;
+    uint32_t invocations = size[0] * size[1] * size[2];
+    if (invocations % r->shader->wave_size)
+        spv_invalid(r, "cooperative matrices need full waves, but the workgroup has %u invocations and a wave %u",
+                    invocations, r->shader->wave_size);
+}
+
 static const Type *matrix_type(Reader *r, uint32_t id)
 {
     const Type *type = spv_type(r, id);
@@ -113,6 +122,7 @@ void spv_cooperative_multiply_add(Reader *r, Instruction in)
 {
     IrBuilder *b = &r->b;
     const Type *type = matrix_type(r, in.words[1]);
+    spv_require_full_waves(r);
     if (type->storage != MATRIX_ACCUMULATOR)
         spv_wrong_id(r, type->id, "an accumulator's type");
     Value left = matrix_operand(r, in.words[3], MATRIX_A);
@@ -224,6 +234,8 @@ void spv_read_among_matrices(Reader *r, Instruction in, Handler *handler)
         handler(r, in);
         return;
     }
+    if (opcode == SpvOpMatrixTimesScalar)
+        spv_value(r, in.words[4]); /* a constant is read at its first use, and may name a matrix */
     bool scales_integers = opcode == SpvOpMatrixTimesScalar && type->element->kind == TYPE_INT;
     read_by_slices(r, in, scales_integers ? scale_integers : handler, count);
 }

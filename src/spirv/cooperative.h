@@ -12,6 +12,8 @@ enum { MATRIX_SIDE = 16 };
 typedef enum MatrixUse { MATRIX_A, MATRIX_B, MATRIX_ACCUMULATOR } MatrixUse;
 
 void spv_make_cooperative_type(Reader *r, Type *type, const uint32_t *words);
+/* Fails unless every wave is full, as it must be to hold a whole matrix. */
+void spv_require_full_waves(Reader *r);
 
 /* Whether each 16-bit element has a dword to itself. */
 static inline bool spv_is_padded_matrix(const Type *type)

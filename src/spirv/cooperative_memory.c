@@ -87,6 +87,7 @@ static void move(Reader *r, const Pointer *pointer, Access access, IrValue *part
 /* `layout_index` is where the operands that loads and stores share begin. */
 static void transfer(Reader *r, Instruction in, uint32_t pointer_id, uint32_t layout_index, Value matrix, bool stores)
 {
+    spv_require_full_waves(r);
     const Type *type = matrix.type;
     Pointer pointer = *spv_pointer(r, pointer_id);
     if (pointer.space != SPACE_BUFFER && pointer.space != SPACE_SHARED && pointer.space != SPACE_PHYSICAL)

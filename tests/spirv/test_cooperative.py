@@ -165,7 +165,8 @@ class CooperativeMatrices(unittest.TestCase):
     def test_float_products_from_each_layout(self):
         a, b, c = numbers(1), numbers(2), numbers(3)
         for kind, layout in itertools.product(("f16", "f32"), (ROWS, COLUMNS)):
-            body = load("a", "f16_a", "x", layout) + load("b", "f16_b", "y", layout) + load("c", kind + "_c", "z", layout)
+            body = load("a", "f16_a", "x", layout) + load("b", "f16_b", "y", layout)
+            body += load("c", kind + "_c", "z", layout)
             body += f"%d = OpCooperativeMatrixMulAddKHR %{kind}_c %a %b %c\n" + store("d", kind)
             order = transposed if layout == COLUMNS else list
             inputs = [pack("f16", order(a)), pack("f16", order(b)), pack(kind, order(c))]
@@ -258,10 +259,11 @@ class CooperativeMatrices(unittest.TestCase):
 
     def test_conversions(self):
         x = numbers(10, -100, 100)
-        steps = "SConvert i32 ConvertSToF f16 FConvert f32 ConvertFToS i8 Bitcast u8 UConvert u32 ConvertUToF f32".split()
+        steps = dict(SConvert="i32", ConvertSToF="f16", FConvert="f32", ConvertFToS="i8", Bitcast="u8")
+        steps |= dict(UConvert="u32", ConvertUToF="f32")
         for use in "ac":
             body = load("m0", "i8_" + use, "x")
-            for index, (name, kind) in enumerate(zip(steps[::2], steps[1::2])):
+            for index, (name, kind) in enumerate(steps.items()):
                 body += f"%m{index + 1} = Op{name} %{kind}_{use} %m{index}\n"
             self.check(body + store("m7", "f32"), [pack("i8", x)], "f32", [n % 256 for n in x])
 
@@ -277,11 +279,33 @@ class CooperativeMatrices(unittest.TestCase):
                 %old = OpLoad %{kind} %cell
                 %new = OpFMul %{kind} %old %old
                 OpStore %cell %new"""
-            body = load("m", matrix, "x") + f"OpStore %variable %m\n%length = OpCooperativeMatrixLengthKHR %u32 %{matrix}\n"
+            body = load("m", matrix, "x") + "OpStore %variable %m\n"
+            body += f"%length = OpCooperativeMatrixLengthKHR %u32 %{matrix}\n"
             body += loop(length, square) + f"%n = OpLoad %{matrix} %variable\n" + store("n", kind)
             pieces = dict(declarations=declarations, variables="%variable = OpVariable %matrix_pointer Function")
             for options in ([], ["--skip", "unroll"]):
                 self.check(body, [pack(kind, x)], kind, [n * n for n in x], options=options, **pieces)
+
+    def test_a_constant_matrix_is_indexed_and_scaled_by_its_own_length(self):
+        declarations = f"""%half = OpConstant %f16 0.5
+            %halves = OpConstantComposite %f16_c %half
+            %matrix_pointer = OpTypePointer Function %f16_c
+            %element_pointer = OpTypePointer Function %f16
+            %twos = OpConstantComposite %u32_c %2_
+            OpNoLine
+            !{5 << 16 | 52} %u32 %length 4460 %u32_c"""
+        body = """%scaled = OpMatrixTimesScalar %u32_c %twos %length
+            %first = OpCompositeExtract %u32 %scaled 0
+            %two = OpUDiv %u32 %first %length
+            %index = OpISub %u32 %hidden %1_
+            %cell = OpAccessChain %element_pointer %variable %index
+            %element = OpLoad %f16 %cell
+            %wide = OpFConvert %f32 %element
+            %bits = OpBitcast %u32 %wide
+            %sum = OpIAdd %u32 %bits %two
+            OpStore %out %sum"""
+        variables = "%variable = OpVariable %matrix_pointer Function %halves"
+        self.check(body, [], "u32", [0x3F000000 + 2], declarations=declarations, variables=variables)
 
     def test_sums_through_phis_calls_and_arrays(self):
         a, b = numbers(12, -2, 2), numbers(13, -2, 2)
@@ -347,9 +371,10 @@ class CooperativeMatrices(unittest.TestCase):
             ("gfx1100", dict(body=undefined + "%d = OpCooperativeMatrixMulAddKHR %f32_c %a %b %c"), "component types"),
             ("gfx1100", dict(body=undefined + "%d = OpCooperativeMatrixMulAddKHR %f32_c %b %a %c"), "of use A"),
             ("gfx1100", dict(body=undefined + "%d = OpFAdd %f32_c %c %a"), "an accumulator"),
+            ("gfx1201", dict(body=load("m", "f16_a", "x"), lanes=48), "48 invocations and a wave 32"),
         ):
             with self.assertRaisesRegex(AssertionError, cause):
-                run(module_of(lanes=32, **pieces), {}, 32, ["--target", target])
+                run(module_of(**dict(lanes=32) | pieces), {}, 32, ["--target", target])
 
 
 if __name__ == "__main__":

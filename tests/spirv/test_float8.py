@@ -32,7 +32,8 @@ def encode(name, value, saturates):
 class Float8(unittest.TestCase):
     def test_every_code_widens(self):
         for name in FORMATS:
-            cases = [(kind, f"%t0 = OpBitcast %{name} %x; %r = OpFConvert %{kind} %t0") for kind in ("f16", "f32", "f64")]
+            kinds = ("f16", "f32", "f64")
+            cases = [(kind, f"%t0 = OpBitcast %{name} %x; %r = OpFConvert %{kind} %t0") for kind in kinds]
             for found in evaluate(dict(x="u8"), cases, [[code] for code in range(256)], modes=TYPES):
                 self.assertEqual(list(map(str, found)), [str(decode(name, code)) for code in range(256)])
 

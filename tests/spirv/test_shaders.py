@@ -1,4 +1,4 @@
-"""Runs each shader in shaders/ at both wave sizes, on each generation. Its comments say what to bind and what to expect:
+"""Runs each shader in shaders/ at both wave sizes, on each generation. Its comments say what to bind and expect:
 
     buffer SLOT TYPE VALUES    SLOT is SET:BINDING[:INDEX] or push; further lines for a slot append to it
     expect SLOT TYPE VALUES    further lines continue; a slot with no buffer line starts as zeros
