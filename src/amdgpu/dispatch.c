@@ -54,14 +54,20 @@ static uint64_t number_from_environment(const char *name)
     return text ? strtoull(text, NULL, 0) : 0;
 }
 
+sim_options simulator_options(const Queue *queue)
+{
+    return (sim_options){.target = queue->chip->target,
+                         .rules = SIM_RULES_ACO,
+                         .rounds_layers = queue->chip->generation >= 3, /* as Mesa's shim reports */
+                         .seed = number_from_environment("WAVESMITH_SIM_SEED"),
+                         .budget = number_from_environment("WAVESMITH_SIM_BUDGET")};
+}
+
 bool run_dispatch(Queue *queue, const uint32_t dimensions[3], uint32_t initiator)
 {
     const uint32_t *registers = queue->registers;
     sim_dispatch dispatch = {
-        .options = {.target = queue->chip->target,
-                    .rules = SIM_RULES_ACO,
-                    .seed = number_from_environment("WAVESMITH_SIM_SEED"),
-                    .budget = number_from_environment("WAVESMITH_SIM_BUDGET")},
+        .options = simulator_options(queue),
         .code_address = join_words(registers[PGM_LO], field(registers[PGM_HI], 7, 0)) << 8,
         .rsrc1 = registers[PGM_RSRC1],
         .rsrc2 = registers[PGM_RSRC2],

@@ -17,9 +17,9 @@
 #include "support/bits.h"
 
 static const Chip chips[] = {
-    {143, "gfx1030", 1024},
-    {145, "gfx1100", 256},
-    {152, "gfx1201", 256},
+    {143, "gfx1030", 1024, 2},
+    {145, "gfx1100", 256, 3},
+    {152, "gfx1201", 256, 4},
 };
 
 static pthread_once_t once = PTHREAD_ONCE_INIT;

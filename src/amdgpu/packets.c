@@ -25,6 +25,7 @@ typedef struct Walk {
 typedef struct Packet {
     const uint32_t *body;
     uint32_t length; /* of the body, in words */
+    uint32_t space;  /* the first register, of a packet that sets some */
 } Packet;
 
 static void *memory_at(const Walk *walk, uint64_t address, uint64_t size, sim_access access)
@@ -61,33 +62,40 @@ static uint64_t timestamp(void)
 
 /* ---- Registers ---- */
 
-static bool set_registers(Walk *walk, uint32_t first, const uint32_t *values, uint32_t count)
+/* `first` counts from the packet's own first register. Graphics registers past those that are kept do not matter. */
+static bool set_registers(Walk *walk, uint32_t space, uint32_t first, const uint32_t *values, uint32_t count)
 {
+    uint32_t word = space + first - FIRST_CONTEXT_REGISTER;
+    if (space != FIRST_SHADER_REGISTER) {
+        if (word + count <= GRAPHICS_REGISTER_COUNT)
+            memcpy(&walk->queue->graphics_registers[word], values, count * sizeof *values);
+        return true;
+    }
     if (first + count > SHADER_REGISTER_COUNT)
         return complain("there is no shader register 0x%x", first + count - 1);
     memcpy(&walk->queue->registers[first], values, count * sizeof *values);
     return true;
 }
 
-static bool set_sh_reg(Walk *walk, Packet packet)
+static bool set_run(Walk *walk, Packet packet)
 {
-    return set_registers(walk, field(packet.body[0], 15, 0), packet.body + 1, packet.length - 1);
+    return set_registers(walk, packet.space, field(packet.body[0], 15, 0), packet.body + 1, packet.length - 1);
 }
 
-static bool set_sh_reg_pairs(Walk *walk, Packet packet)
+static bool set_pairs(Walk *walk, Packet packet)
 {
     for (uint32_t i = 0; i + 1 < packet.length; i += 2)
-        if (!set_registers(walk, field(packet.body[i], 15, 0), &packet.body[i + 1], 1))
+        if (!set_registers(walk, packet.space, field(packet.body[i], 15, 0), &packet.body[i + 1], 1))
             return false;
     return true;
 }
 
 /* After a count come triples: two offsets in one word, then their values. */
-static bool set_sh_reg_pairs_packed(Walk *walk, Packet packet)
+static bool set_packed_pairs(Walk *walk, Packet packet)
 {
     for (uint32_t i = 1; i + 2 < packet.length; i += 3)
-        if (!set_registers(walk, field(packet.body[i], 15, 0), &packet.body[i + 1], 1) ||
-            !set_registers(walk, field(packet.body[i], 31, 16), &packet.body[i + 2], 1))
+        if (!set_registers(walk, packet.space, field(packet.body[i], 15, 0), &packet.body[i + 1], 1) ||
+            !set_registers(walk, packet.space, field(packet.body[i], 31, 16), &packet.body[i + 2], 1))
             return false;
     return true;
 }
@@ -98,7 +106,7 @@ static bool load_sh_reg_index(Walk *walk, Packet packet)
         return complain("LOAD_SH_REG_INDEX is modelled only with a direct address and consecutive registers");
     uint32_t count = field(packet.body[3], 13, 0);
     const uint32_t *values = memory_at(walk, address_in(packet.body), count * sizeof *values, SIM_READ_ONLY);
-    return values && set_registers(walk, field(packet.body[2], 15, 0), values, count);
+    return values && set_registers(walk, FIRST_SHADER_REGISTER, field(packet.body[2], 15, 0), values, count);
 }
 
 /* ---- Dispatches ---- */
@@ -126,6 +134,26 @@ static bool dispatch_indirect(Walk *walk, Packet packet)
            run_dispatch(walk->queue, dimensions, packet.body[packet.length - 1]);
 }
 
+/* ---- Draws ---- */
+
+static bool num_instances(Walk *walk, Packet packet)
+{
+    walk->queue->instance_count = packet.body[0];
+    return true;
+}
+
+static bool draw_index_auto(Walk *walk, Packet packet)
+{
+    return run_draw(walk->queue, packet.body[0], NULL);
+}
+
+static bool draw_index_2(Walk *walk, Packet packet)
+{
+    const uint32_t *indices =
+        memory_at(walk, address_in(packet.body + 1), packet.body[3] * sizeof *indices, SIM_READ_ONLY);
+    return indices && run_draw(walk->queue, packet.body[3], indices);
+}
+
 /* ---- Memory ---- */
 
 static bool selects_memory(uint32_t selector)
@@ -142,7 +170,7 @@ static bool write_data(Walk *walk, Packet packet)
 
 static bool copy_data(Walk *walk, Packet packet)
 {
-    enum { REGISTER = 0, IMMEDIATE = 5, CLOCK = 9, FIRST_SHADER_REGISTER = 0x2c00 };
+    enum { REGISTER = 0, IMMEDIATE = 5, CLOCK = 9 };
     uint32_t from = field(packet.body[0], 3, 0);
     uint32_t to = field(packet.body[0], 11, 8);
     uint32_t word_count = 1 + field(packet.body[0], 16, 16);
@@ -154,7 +182,8 @@ static bool copy_data(Walk *walk, Packet packet)
         return false;
     uint32_t words[2] = {(uint32_t)value, (uint32_t)(value >> 32)};
     if (to == REGISTER)
-        return set_registers(walk, field(packet.body[3] - FIRST_SHADER_REGISTER, 17, 0), words, word_count);
+        return set_registers(walk, FIRST_SHADER_REGISTER, field(packet.body[3] - FIRST_SHADER_REGISTER, 17, 0), words,
+                             word_count);
     return store(walk, address_in(packet.body + 3), words, word_count * sizeof(uint32_t));
 }
 
@@ -251,40 +280,44 @@ static bool indirect_buffer(Walk *walk, Packet packet)
 
 /* ---- The walk ---- */
 
-/* A packet with no `execute` concerns only caches, timing or graphics state. */
+/* A packet with no `execute` concerns only caches or timing. */
 static const struct PacketKind {
     const char *name;
     uint32_t shortest; /* the body's least length */
     bool (*execute)(Walk *walk, Packet packet);
+    uint32_t space;
 } kinds[256] = {
-    [0x10] = {"NOP", 0, NULL},
-    [0x11] = {"SET_BASE", 3, set_base},
-    [0x12] = {"CLEAR_STATE", 0, NULL},
-    [0x15] = {"DISPATCH_DIRECT", 4, dispatch_direct},
-    [0x16] = {"DISPATCH_INDIRECT", 2, dispatch_indirect},
-    [0x22] = {"COND_EXEC", 4, cond_exec},
-    [0x28] = {"CONTEXT_CONTROL", 0, NULL},
-    [0x37] = {"WRITE_DATA", 4, write_data},
-    [0x3c] = {"WAIT_REG_MEM", 6, wait_reg_mem},
-    [0x3f] = {"INDIRECT_BUFFER", 3, indirect_buffer},
-    [0x40] = {"COPY_DATA", 5, copy_data},
-    [0x42] = {"PFP_SYNC_ME", 0, NULL},
-    [0x46] = {"EVENT_WRITE", 1, event_write},
-    [0x49] = {"RELEASE_MEM", 6, release_mem},
-    [0x50] = {"DMA_DATA", 6, dma_data},
-    [0x58] = {"ACQUIRE_MEM", 0, NULL},
-    [0x63] = {"LOAD_SH_REG_INDEX", 4, load_sh_reg_index},
-    [0x69] = {"SET_CONTEXT_REG", 0, NULL},
-    [0x76] = {"SET_SH_REG", 2, set_sh_reg},
-    [0x79] = {"SET_UCONFIG_REG", 0, NULL},
-    [0x7a] = {"SET_UCONFIG_REG_INDEX", 0, NULL},
-    [0x9b] = {"SET_SH_REG_INDEX", 2, set_sh_reg},
-    [0xb8] = {"SET_CONTEXT_REG_PAIRS", 0, NULL},
-    [0xb9] = {"SET_CONTEXT_REG_PAIRS_PACKED", 0, NULL},
-    [0xba] = {"SET_SH_REG_PAIRS", 2, set_sh_reg_pairs},
-    [0xbb] = {"SET_SH_REG_PAIRS_PACKED", 4, set_sh_reg_pairs_packed},
-    [0xbd] = {"SET_SH_REG_PAIRS_PACKED_N", 4, set_sh_reg_pairs_packed},
-    [0xbe] = {"SET_UCONFIG_REG_PAIRS", 0, NULL},
+    [0x10] = {"NOP", 0, NULL, 0},
+    [0x11] = {"SET_BASE", 3, set_base, 0},
+    [0x12] = {"CLEAR_STATE", 0, NULL, 0},
+    [0x15] = {"DISPATCH_DIRECT", 4, dispatch_direct, 0},
+    [0x16] = {"DISPATCH_INDIRECT", 2, dispatch_indirect, 0},
+    [0x22] = {"COND_EXEC", 4, cond_exec, 0},
+    [0x27] = {"DRAW_INDEX_2", 5, draw_index_2, 0},
+    [0x28] = {"CONTEXT_CONTROL", 0, NULL, 0},
+    [0x2d] = {"DRAW_INDEX_AUTO", 2, draw_index_auto, 0},
+    [0x2f] = {"NUM_INSTANCES", 1, num_instances, 0},
+    [0x37] = {"WRITE_DATA", 4, write_data, 0},
+    [0x3c] = {"WAIT_REG_MEM", 6, wait_reg_mem, 0},
+    [0x3f] = {"INDIRECT_BUFFER", 3, indirect_buffer, 0},
+    [0x40] = {"COPY_DATA", 5, copy_data, 0},
+    [0x42] = {"PFP_SYNC_ME", 0, NULL, 0},
+    [0x46] = {"EVENT_WRITE", 1, event_write, 0},
+    [0x49] = {"RELEASE_MEM", 6, release_mem, 0},
+    [0x50] = {"DMA_DATA", 6, dma_data, 0},
+    [0x58] = {"ACQUIRE_MEM", 0, NULL, 0},
+    [0x63] = {"LOAD_SH_REG_INDEX", 4, load_sh_reg_index, 0},
+    [0x69] = {"SET_CONTEXT_REG", 2, set_run, FIRST_CONTEXT_REGISTER},
+    [0x76] = {"SET_SH_REG", 2, set_run, FIRST_SHADER_REGISTER},
+    [0x79] = {"SET_UCONFIG_REG", 2, set_run, FIRST_CONFIGURATION_REGISTER},
+    [0x7a] = {"SET_UCONFIG_REG_INDEX", 2, set_run, FIRST_CONFIGURATION_REGISTER},
+    [0x9b] = {"SET_SH_REG_INDEX", 2, set_run, FIRST_SHADER_REGISTER},
+    [0xb8] = {"SET_CONTEXT_REG_PAIRS", 2, set_pairs, FIRST_CONTEXT_REGISTER},
+    [0xb9] = {"SET_CONTEXT_REG_PAIRS_PACKED", 4, set_packed_pairs, FIRST_CONTEXT_REGISTER},
+    [0xba] = {"SET_SH_REG_PAIRS", 2, set_pairs, FIRST_SHADER_REGISTER},
+    [0xbb] = {"SET_SH_REG_PAIRS_PACKED", 4, set_packed_pairs, FIRST_SHADER_REGISTER},
+    [0xbd] = {"SET_SH_REG_PAIRS_PACKED_N", 4, set_packed_pairs, FIRST_SHADER_REGISTER},
+    [0xbe] = {"SET_UCONFIG_REG_PAIRS", 2, set_pairs, FIRST_CONFIGURATION_REGISTER},
 };
 
 static bool run_next_packet(Walk *walk)
@@ -298,7 +331,7 @@ static bool run_next_packet(Walk *walk)
         return complain("a predicated %s is not modelled", kind->name);
 
     uint32_t count = field(header, 29, 16);
-    Packet packet = {stream->next, count == ONE_WORD_NOP ? 0 : count + 1};
+    Packet packet = {stream->next, count == ONE_WORD_NOP ? 0 : count + 1, kind->space};
     if (packet.length < kind->shortest || packet.length > stream->end - stream->next)
         return complain("%s cannot be %u words long here", kind->name, packet.length);
     stream->next += packet.length;

@@ -59,6 +59,7 @@ typedef struct sim_draw {
     /* With no vertex code, one triangle covers the frame, and its parameter 0 runs from (0, 0, 0, 1) at the top left
      * to (1, 1, 0, 1) at the bottom right. */
     sim_shader vertex, pixel;
+    uint64_t vertex_pointer; /* the driver's own, in s[0:1] of a vertex wave */
 
     /* The registers, by AMD's names. */
     uint32_t vgt_shader_stages_en, vgt_primitiveid_en, spi_vs_out_config, spi_shader_pos_format, pa_cl_vs_out_cntl;

@@ -41,10 +41,11 @@ typedef struct sim_options {
     const char *target; /* default "gfx1100" */
     const char *name;   /* of the shader, for the log; may be NULL */
     sim_rules rules;
-    uint64_t budget;   /* most instructions that one workgroup may execute; default SIM_DEFAULT_BUDGET */
-    uint32_t threads;  /* default: WAVESMITH_SIM_THREADS, or else one for each processor */
-    uint32_t seed;     /* if not 0, varies the garbage and the order of lanes, waves and workgroups, to show races */
-    bool model_cycles; /* fill sim_result.cycles, which takes time; always on when WAVESMITH_SIM_LOG is set */
+    uint64_t budget;    /* most instructions that one workgroup may execute; default SIM_DEFAULT_BUDGET */
+    uint32_t threads;   /* default: WAVESMITH_SIM_THREADS, or else one for each processor */
+    uint32_t seed;      /* if not 0, varies the garbage and the order of lanes, waves and workgroups, to show races */
+    bool model_cycles;  /* fill sim_result.cycles, which takes time; always on when WAVESMITH_SIM_LOG is set */
+    bool rounds_layers; /* the texture unit's conformant mode, from RDNA3 on. Without it, array layers are truncated */
 } sim_options;
 
 enum { SIM_MAX_USER_SGPRS = 16, SIM_DEFAULT_BUDGET = 500000000 };

@@ -56,7 +56,7 @@ void sim_add_footprint(const Isa *isa, const Inst *inst, Footprint *footprint)
     for (unsigned slot = 0; slot < COUNT_OF(inst->src); slot++)
         add_range(reads, &footprint->read_count, inst->src[slot], isa_src_dwords(isa, inst, slot));
     if (op_infos[inst->op].format == FORMAT_MIMG)
-        for (unsigned i = 0; i < isa_image_address_dwords(inst->op, inst->mods); i++)
+        for (unsigned i = 0; i + ignores_layer(inst) < isa_image_address_dwords(inst->op, inst->mods); i++)
             add_range(reads, &footprint->read_count, REG_V0 + inst->address[i], 1);
     for (unsigned slot = 0; slot < COUNT_OF(inst->dst); slot++)
         add_range(writes, &footprint->write_count, inst->dst[slot], isa_dst_dwords(isa, inst, slot));

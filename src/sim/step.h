@@ -72,6 +72,12 @@ static inline bool ranges_overlap(RegRange a, RegRange b)
 #define FOR_EACH_READ(reg, step) FOR_EACH_REG(reg, (step)->footprint.reads, (step)->footprint.read_count)
 #define FOR_EACH_WRITE(reg, step) FOR_EACH_REG(reg, (step)->footprint.writes, (step)->footprint.write_count)
 
+/* An array's layer has no part in the LOD, and compilers leave any value in its register. */
+static inline bool ignores_layer(const Inst *inst)
+{
+    return inst->op == IMAGE_GET_LOD && inst->mods.dim > DIM_CUBE && !inst->mods.a16;
+}
+
 void sim_add_footprint(const Isa *isa, const Inst *inst, Footprint *footprint);
 
 /* ---- Counters ---- */

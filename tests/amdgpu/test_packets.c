@@ -115,7 +115,7 @@ static void returns_from_a_call_but_not_from_a_chain(void **state)
 static void refuses_what_it_does_not_model(void **state)
 {
     (void)state;
-    assert_non_null(strstr(run(WORDS(PACKET(0x2d, 3, 2))), "unknown packet 0x2d"));
+    assert_non_null(strstr(run(WORDS(PACKET(0x24, 3, 2))), "unknown packet 0x24"));
     assert_non_null(strstr(run(WORDS(PACKET(0x15, 1))), "DISPATCH_DIRECT cannot be 1 words long"));
     assert_non_null(strstr(run(WORDS(WRITE_DATA(END, 1))), "unmapped"));
     assert_non_null(strstr(run(WORDS(WAIT_FOR_EQUAL(DATA, 1))), "for ever"));

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Executes each compute job of a list on made-up inputs, as our code and as ACO's, and compares what they write.
+"""Executes each job of a list on made-up inputs, as our code and as ACO's, and compares what they write.
 
 Integers, and whatever ACO's code leaves unwritten, must be equal. Floats may differ by rounding: see `differences`.
 """
@@ -65,12 +65,12 @@ def mismatch(runners: Runners, search: Search, trial: Trial) -> str:
     for i, (layout, buffer) in enumerate(zip(search.layouts, trial.dispatch.buffers)):
         near = [results[i] for results in nudged]
         if wrong := list(differences(layout, buffer.data, trial.results[i], near, found[i], search.half_precision)):
-            return f"{len(wrong)} values of buffer {buffer.set}:{buffer.binding} differ: " + "; ".join(wrong[:3])
+            return f"{len(wrong)} values of {buffer.kind.name.lower()} {buffer.set}:{buffer.binding} differ: " + "; ".join(wrong[:3])
     return ""
 
 
 def save(folder: Path, trial: Trial, settings: Settings) -> None:
-    """Writes the inputs, ACO's results, and a command that runs the job on them."""
+    """Writes the inputs, ACO's results, and for a job with only buffers a command that runs it on them."""
     dispatch = trial.dispatch
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "case.spv").write_bytes(dispatch.spirv)
@@ -82,7 +82,8 @@ def save(folder: Path, trial: Trial, settings: Settings) -> None:
         (folder / f"expected{i}").write_bytes(expected)
         place = f"{buffer.set}:{buffer.binding}:{buffer.element}"
         words.append(f"--buffer {place}=in{i} --dump {place}=out{i}")
-    (folder / "command").write_text(" ".join(words) + "\n")
+    if not any(buffer.view for buffer in dispatch.buffers):
+        (folder / "command").write_text(" ".join(words) + "\n")
 
 
 def read_job(folder: Path, line: str) -> tuple[Dispatch, Settings]:
@@ -108,19 +109,27 @@ def check(arguments: argparse.Namespace, runners: Runners, number: int, line: st
     return "agree", f"{trials[-1].score} distinct values written"
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
+def add_job_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("jobs", type=Path, help="a list as for `wavesmith compile --jobs`, with constants as raw bits")
     parser.add_argument("--only", default="", metavar="TEXT", help="the jobs whose line contains this")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth job")
+
+
+def chosen_jobs(arguments: argparse.Namespace) -> list[tuple[int, str]]:
+    lines = enumerate(arguments.jobs.read_text(encoding="utf-8-sig").splitlines(), 1)
+    return [(number, line) for number, line in lines if line.strip() and arguments.only in line][:: arguments.every]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
+    add_job_options(parser)
     parser.add_argument("--seed", type=int, default=0, help="of the inputs")
     parser.add_argument("--steps", type=int, default=30, help="of the search for push constants")
     parser.add_argument("--trials", type=int, default=3, help="how many of the best inputs to compare")
     parser.add_argument("--verbose", action="store_true", help="list the jobs that agree, too")
     add_runner_options(parser)
     arguments = parser.parse_args()
-    lines = enumerate(arguments.jobs.read_text(encoding="utf-8-sig").splitlines(), 1)
-    jobs = [(number, line) for number, line in lines if line.strip() and arguments.only in line][:: arguments.every]
+    jobs = chosen_jobs(arguments)
 
     outcomes: collections.Counter[str] = collections.Counter()
     with Runners(arguments, robust=True) as runners:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from divisions import with_zero_divisors_as
 from reflect import Layout, Module
 from runners import PUSH_BYTES, Buffer, Dispatch, RunError, Runner, Settings
+from stages import surroundings
 
 BUFFER_BYTES = 1 << 16
 GRIDS = ((1, 1, 1), (1, 1, 1), (2, 1, 1), (1, 2, 1), (3, 2, 2))
@@ -83,14 +84,15 @@ def distinct_new_values(layout: Layout, before: bytes, after: bytes) -> int:
 class Search:
     def __init__(self, reference: Runner, shader: Dispatch, settings: Settings, seed: int) -> None:
         self.reference = reference
-        self.shader = shader
         self.settings = settings
         self.rng = random.Random(seed)
         module = Module(shader.spirv)
         self.half_precision = module.half_precision
         self.variants = [with_zero_divisors_as(shader.spirv, substitute) for substitute in (1, 77)]
         self.push = module.push_layout(PUSH_BYTES)
-        self.resources = [(r, element) for r in module.resources(self.push, BUFFER_BYTES) for element in range(r.count)]
+        draw, others = surroundings(module)
+        self.shader = shader._replace(draw=draw)
+        self.resources = [(r, element) for r in module.resources(self.push, BUFFER_BYTES) + others for element in range(r.count)]
         self.layouts = [resource.layout for resource, _ in self.resources]
         self.styles = len(INTEGER_STYLES) if any({"I", "Q"} & set(layout.codes) for layout in self.layouts) else 1
         self.buffers: dict[int, tuple[Buffer, ...]] = {}
@@ -99,7 +101,7 @@ class Search:
     def dispatch(self, choice: Choice) -> Dispatch:
         if choice.style not in self.buffers:
             self.buffers[choice.style] = tuple(
-                Buffer(r.set, r.binding, fill(r.layout, self.rng, choice.style), r.kind, element)
+                Buffer(r.set, r.binding, fill(r.layout, self.rng, choice.style), r.kind, element, r.view)
                 for r, element in self.resources
             )
         push = self.push.format.pack(*choice.push)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from runners import BufferKind
 from spirv_names import ENUMS, OPCODES, STORAGE
+from views import View
 
 NAMES = {number: name for name, number in OPCODES.items()}
 DECORATION = ENUMS["Decoration"]
@@ -51,6 +52,7 @@ class Resource(NamedTuple):
     binding: int
     count: int
     layout: Layout
+    view: View | None = None
 
 
 class Module:
@@ -58,9 +60,12 @@ class Module:
         self.declarations: dict[int, tuple[str, list[int]]] = {}  # of types, constants and variables
         self.decorations: dict[tuple[int, int | None], dict[int, int]] = collections.defaultdict(dict)
         self.half_precision = False
+        self.model = 0  # of execution
         for op, (_, *operands) in itertools.takewhile(lambda pair: pair[0] != "Function", instructions(spirv)):
             if op == "Capability":
                 self.half_precision |= operands[0] == ENUMS["Capability"]["Float16"]
+            elif op == "EntryPoint":
+                self.model = operands[0]
             elif op == "Decorate":
                 self.decorations[operands[0], None][operands[1]] = operands[-1]
             elif op == "MemberDecorate":

@@ -30,6 +30,16 @@ static void receive_blob(Blob *blob)
     receive(blob->bytes, blob->size);
 }
 
+/* It comes as a blob, so that a change of its size is noticed. */
+static void receive_struct(void *bytes, size_t size)
+{
+    uint32_t given;
+    receive(&given, sizeof given);
+    if (given != size)
+        give_up("views.py sends %u bytes for a struct of %zu", given, size);
+    receive(bytes, size);
+}
+
 bool job_receive(Job *job)
 {
     if (!fread(&job->settings, sizeof job->settings, 1, stdin))
@@ -42,9 +52,20 @@ bool job_receive(Job *job)
     receive_blob(&job->skip);
     receive_blob(&job->constants);
     receive(job->push, sizeof job->push);
+    bool has_target = false;
     for (uint32_t i = 0; i < job->settings.buffer_count; i++) {
         receive(&job->buffers[i].place, sizeof job->buffers[i].place);
         receive_blob(&job->buffers[i].data);
+        job->buffers[i].view = (JobView){0};
+        if (job->buffers[i].place.kind > BUFFER_UNIFORM)
+            receive_struct(&job->buffers[i].view, sizeof job->buffers[i].view);
+        has_target |= job->buffers[i].place.kind >= BUFFER_COLOUR;
+    }
+    job->partner = (Blob){0};
+    job->draw = (JobDraw){0};
+    if (has_target) {
+        receive_blob(&job->partner);
+        receive_struct(&job->draw, sizeof job->draw);
     }
     return true;
 }
@@ -58,6 +79,7 @@ void job_answer(Job *job)
     if (fflush(stdout))
         give_up("cannot write the answer");
     free(job->spirv.bytes);
+    free(job->partner.bytes);
     free(job->entry.bytes);
     free(job->target.bytes);
     free(job->skip.bytes);

@@ -1,4 +1,4 @@
-"""Runs compute dispatches on our compiler, on ACO and on lavapipe, through long-lived processes.
+"""Runs dispatches and draws on our compiler, on ACO and on lavapipe, through long-lived processes.
 
 job.h describes what passes between this file and a runner. A runner that fails is started again for the next job.
 """
@@ -15,6 +15,8 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+from views import Draw, View
+
 PROJECT = Path(__file__).resolve().parents[2]
 PUSH_BYTES = 256
 NO_OPTIMIZE = 1 << 2  # WS_NO_OPTIMIZE
@@ -24,7 +26,19 @@ PATIENCE_SECONDS = 120
 class BufferKind(enum.IntEnum):
     STORAGE = 0
     UNIFORM = 1
-    POINTER = 2  # reached by its address, which goes into the push constants at the offset `binding`
+    SAMPLER = 2
+    SAMPLED_IMAGE = 3
+    IMAGE_AND_SAMPLER = 4
+    STORAGE_IMAGE = 5
+    UNIFORM_TEXELS = 6
+    STORAGE_TEXELS = 7
+    INPUT_ATTACHMENT = 8
+    POINTER = 9  # reached by its address, which goes into the push constants at the offset `binding`
+    VERTICES = 10
+    INDICES = 11
+    COLOUR = 12  # the target `binding`
+    DEPTH = 13
+    STENCIL = 14
 
 
 class Buffer(NamedTuple):
@@ -33,6 +47,7 @@ class Buffer(NamedTuple):
     data: bytes
     kind: BufferKind = BufferKind.STORAGE
     element: int = 0  # its index in an array of descriptors
+    view: View | None = None
 
 
 class Constant(NamedTuple):
@@ -50,6 +65,7 @@ class Dispatch(NamedTuple):
     push: bytes = b""
     entry: str = "main"
     constants: tuple[Constant, ...] = ()
+    draw: Draw | None = None
 
 
 class Settings(NamedTuple):
@@ -86,6 +102,10 @@ def encode(dispatch: Dispatch, settings: Settings, target: str) -> bytes:
     parts.append(dispatch.push.ljust(PUSH_BYTES, b"\0"))
     for buffer in dispatch.buffers:
         parts += [struct.pack("<4I", buffer.kind, buffer.set, buffer.binding, buffer.element), sized(buffer.data)]
+        if buffer.kind > BufferKind.UNIFORM:
+            parts.append(sized((buffer.view or View()).packed()))
+    if dispatch.draw:
+        parts += map(sized, (dispatch.draw.partner, dispatch.draw.packed()))
     return b"".join(parts)
 
 
@@ -145,9 +165,13 @@ class Runners:
         vulkan = [programs / "runner_vulkan", *["robust"] * robust]
         shim = str(build / "libwavesmith_amdgpu.so")
         quick_start = {"LP_NUM_THREADS": "0", "GALLIVM_PERF": "nopt"}  # nearly all its time goes to compiling
+        one_thread = {"WAVESMITH_SIM_THREADS": "1"}
         self.ours = Runner("wavesmith", [programs / "runner_wavesmith"], target)
-        self.aco = Runner("ACO", [with_driver, target, *vulkan], target, PRELOAD=shim, WAVESMITH_SIM_THREADS="1")
+        self.aco = Runner("ACO", [with_driver, target, *vulkan], target, PRELOAD=shim, **one_thread, RADV_DEBUG="nonggc")
         self.lavapipe = Runner("lavapipe", [with_driver, "lavapipe", *vulkan], target, **quick_start)
+        if vars(arguments).get("lavapipe"):
+            driver = {"VK_DRIVER_FILES": str(arguments.lavapipe.resolve()), "MESA_SHADER_CACHE_DISABLE": "true"}
+            self.lavapipe = Runner("lavapipe", [*vulkan], target, **quick_start, **driver)
 
     def __enter__(self) -> "Runners":
         return self
@@ -160,4 +184,5 @@ class Runners:
 def add_runner_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--build", type=Path, default=PROJECT / "build-test", help="a build with the tests")
     parser.add_argument("--peers", type=Path, default=PROJECT.parent / "shared" / "peers", help="the folder of `with`")
+    parser.add_argument("--lavapipe", type=Path, help="its driver file, in place of that of the peers")
     parser.add_argument("--target", default="gfx1100")

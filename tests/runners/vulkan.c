@@ -6,35 +6,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <vulkan/vulkan.h>
+#include "vulkan.h"
 
-#include "job.h"
-#include "support/bits.h"
-#include "wavesmith.h"
-
-#define MUST(function, ...)                            \
-    do {                                               \
-        VkResult result = function(__VA_ARGS__);       \
-        if (result != VK_SUCCESS)                      \
-            give_up(#function " returned %d", result); \
-    } while (0)
-#define TYPE(name) .sType = VK_STRUCTURE_TYPE_##name
-
-enum { HEAP_BYTES = 128 << 20, BUFFER_ALIGNMENT = 256 };
-
-/* What lasts from job to job. Each of a job's buffers is a range of the one heap. */
-typedef struct Context {
-    VkPhysicalDevice physical;
-    VkDevice device;
-    VkQueue queue;
-    uint32_t largest_wave;
-    VkBuffer heap;
-    VkDeviceAddress heap_address;
-    uint8_t *heap_bytes;
-    VkPipelineCache cache;
-    VkDescriptorPool pool;
-    VkCommandBuffer commands;
-} Context;
+static const VkDescriptorType descriptor_types[BUFFER_POINTER] = {
+    [BUFFER_STORAGE] = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+    [BUFFER_UNIFORM] = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
+    [BUFFER_SAMPLER] = VK_DESCRIPTOR_TYPE_SAMPLER,
+    [BUFFER_SAMPLED_IMAGE] = VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,
+    [BUFFER_IMAGE_AND_SAMPLER] = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
+    [BUFFER_STORAGE_IMAGE] = VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
+    [BUFFER_UNIFORM_TEXELS] = VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER,
+    [BUFFER_STORAGE_TEXELS] = VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER,
+    [BUFFER_INPUT_ATTACHMENT] = VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT,
+};
 
 /* ---- Start ---- */
 
@@ -63,10 +47,14 @@ static void open_device(Context *context, bool robust)
     features.features.robustBufferAccess = robust;
 
     VkDeviceQueueCreateInfo queue = {TYPE(DEVICE_QUEUE_CREATE_INFO), .queueCount = 1, .pQueuePriorities = &(float){1}};
-    const char *extension = VK_EXT_ROBUSTNESS_2_EXTENSION_NAME;
-    VkDeviceCreateInfo device = {TYPE(DEVICE_CREATE_INFO),        .pNext = &features,
-                                 .queueCreateInfoCount = 1,       .pQueueCreateInfos = &queue,
-                                 .enabledExtensionCount = robust, .ppEnabledExtensionNames = &extension};
+    const char *extensions[] = {VK_EXT_VERTEX_ATTRIBUTE_DIVISOR_EXTENSION_NAME,
+                                VK_EXT_SHADER_STENCIL_EXPORT_EXTENSION_NAME, VK_EXT_ROBUSTNESS_2_EXTENSION_NAME};
+    VkDeviceCreateInfo device = {TYPE(DEVICE_CREATE_INFO),
+                                 .pNext = &features,
+                                 .queueCreateInfoCount = 1,
+                                 .pQueueCreateInfos = &queue,
+                                 .enabledExtensionCount = COUNT_OF(extensions) - !robust,
+                                 .ppEnabledExtensionNames = extensions};
     MUST(vkCreateDevice, context->physical, &device, NULL, &context->device);
     vkGetDeviceQueue(context->device, 0, 0, &context->queue);
 }
@@ -75,7 +63,10 @@ static void make_heap(Context *context)
 {
     VkBufferCreateInfo buffer = {TYPE(BUFFER_CREATE_INFO), .size = HEAP_BYTES,
                                  .usage = VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
-                                          VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT};
+                                          VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
+                                          VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT |
+                                          VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT |
+                                          VK_BUFFER_USAGE_INDEX_BUFFER_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT};
     MUST(vkCreateBuffer, context->device, &buffer, NULL, &context->heap);
 
     VkPhysicalDeviceMemoryProperties kinds;
@@ -85,11 +76,10 @@ static void make_heap(Context *context)
     VkMemoryAllocateInfo allocation = {TYPE(MEMORY_ALLOCATE_INFO), .pNext = &addressed, .allocationSize = HEAP_BYTES};
     while (!(kinds.memoryTypes[allocation.memoryTypeIndex].propertyFlags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT))
         allocation.memoryTypeIndex++; /* Vulkan promises one */
-    VkDeviceMemory memory;
     void *bytes;
-    MUST(vkAllocateMemory, context->device, &allocation, NULL, &memory);
-    MUST(vkBindBufferMemory, context->device, context->heap, memory, 0);
-    MUST(vkMapMemory, context->device, memory, 0, VK_WHOLE_SIZE, 0, &bytes);
+    MUST(vkAllocateMemory, context->device, &allocation, NULL, &context->memory);
+    MUST(vkBindBufferMemory, context->device, context->heap, context->memory, 0);
+    MUST(vkMapMemory, context->device, context->memory, 0, VK_WHOLE_SIZE, 0, &bytes);
     context->heap_bytes = bytes;
     context->heap_address = vkGetBufferDeviceAddress(
         context->device, &(VkBufferDeviceAddressInfo){TYPE(BUFFER_DEVICE_ADDRESS_INFO), .buffer = context->heap});
@@ -97,8 +87,9 @@ static void make_heap(Context *context)
 
 static void make_pools(Context *context)
 {
-    VkDescriptorPoolSize sizes[] = {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, JOB_MAX_BUFFERS},
-                                    {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, JOB_MAX_BUFFERS}};
+    VkDescriptorPoolSize sizes[COUNT_OF(descriptor_types)];
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        sizes[i] = (VkDescriptorPoolSize){descriptor_types[i], JOB_MAX_BUFFERS};
     VkDescriptorPoolCreateInfo descriptors = {TYPE(DESCRIPTOR_POOL_CREATE_INFO), .maxSets = JOB_MAX_SETS,
                                               .poolSizeCount = COUNT_OF(sizes), .pPoolSizes = sizes};
     MUST(vkCreateDescriptorPool, context->device, &descriptors, NULL, &context->pool);
@@ -113,47 +104,48 @@ static void make_pools(Context *context)
 
 /* ---- One job ---- */
 
-typedef struct Dispatch {
-    VkDescriptorBufferInfo ranges[JOB_MAX_BUFFERS];
-    VkDescriptorSetLayout set_layouts[JOB_MAX_SETS];
-    VkDescriptorSet sets[JOB_MAX_SETS];
-    VkPipelineLayout layout;
-    VkPipeline pipeline;
-} Dispatch;
+VkDescriptorBufferInfo take_heap(Dispatch *dispatch, uint64_t size, uint64_t alignment)
+{
+    uint64_t offset = round_up((uint32_t)dispatch->heap_used, (uint32_t)alignment);
+    dispatch->heap_used = offset + size;
+    if (dispatch->heap_used > HEAP_BYTES)
+        give_up("the job's buffers are too large");
+    return (VkDescriptorBufferInfo){.offset = offset, .range = size};
+}
 
 static void upload(const Context *context, Job *job, Dispatch *dispatch)
 {
-    uint64_t offset = 0;
+    dispatch->heap_used = 0;
     for (uint32_t i = 0; i < job->settings.buffer_count; i++) {
         const JobBuffer *buffer = &job->buffers[i];
-        if (offset + buffer->data.size > HEAP_BYTES)
-            give_up("the job's buffers are too large");
-        memcpy(context->heap_bytes + offset, buffer->data.bytes, buffer->data.size);
-        dispatch->ranges[i] = (VkDescriptorBufferInfo){context->heap, offset, buffer->data.size};
+        make_objects(context, buffer, dispatch, i);
+        copy_contents(context, buffer, dispatch, i, true);
         if (buffer->place.kind == BUFFER_POINTER)
-            memcpy(job->push + buffer->place.binding, &(uint64_t){context->heap_address + offset}, sizeof(uint64_t));
-        offset += round_up(buffer->data.size, BUFFER_ALIGNMENT);
+            memcpy(job->push + buffer->place.binding, &(uint64_t){context->heap_address + dispatch->ranges[i].offset},
+                   sizeof(uint64_t));
     }
+}
+
+static VkShaderStageFlags stages_of(const Job *job)
+{
+    return job->draw.stage ? VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT : VK_SHADER_STAGE_COMPUTE_BIT;
+}
+
+static bool is_in_set(const JobBuffer *buffer, uint32_t set)
+{
+    return buffer->place.kind < BUFFER_POINTER && buffer->place.set == set;
 }
 
 static void make_set(const Context *context, const Job *job, Dispatch *dispatch, uint32_t set)
 {
     VkDescriptorSetLayoutBinding bindings[JOB_MAX_BUFFERS];
-    const VkDescriptorBufferInfo *ranges[JOB_MAX_BUFFERS];
     uint32_t count = 0;
-    for (uint32_t i = 0; i < job->settings.buffer_count; i++) {
-        const JobBuffer *buffer = &job->buffers[i];
-        if (buffer->place.kind == BUFFER_POINTER || buffer->place.set != set)
-            continue;
-        if (buffer->place.index && count) {
+    for (const JobBuffer *buffer = job->buffers; buffer < job->buffers + job->settings.buffer_count; buffer++) {
+        if (is_in_set(buffer, set) && buffer->place.index && count)
             bindings[count - 1].descriptorCount++;
-            continue;
-        }
-        VkDescriptorType type = buffer->place.kind == BUFFER_UNIFORM ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER
-                                                                     : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
-        ranges[count] = &dispatch->ranges[i];
-        bindings[count++] =
-            (VkDescriptorSetLayoutBinding){buffer->place.binding, type, 1, VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+        else if (is_in_set(buffer, set))
+            bindings[count++] = (VkDescriptorSetLayoutBinding){
+                buffer->place.binding, descriptor_types[buffer->place.kind], 1, stages_of(job), NULL};
     }
     VkDescriptorSetLayoutCreateInfo layout = {TYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO), .bindingCount = count,
                                               .pBindings = bindings};
@@ -161,20 +153,36 @@ static void make_set(const Context *context, const Job *job, Dispatch *dispatch,
     VkDescriptorSetAllocateInfo allocation = {TYPE(DESCRIPTOR_SET_ALLOCATE_INFO), .descriptorPool = context->pool,
                                               .descriptorSetCount = 1, .pSetLayouts = &dispatch->set_layouts[set]};
     MUST(vkAllocateDescriptorSets, context->device, &allocation, &dispatch->sets[set]);
-    for (uint32_t i = 0; i < count; i++) {
-        VkWriteDescriptorSet write = {TYPE(WRITE_DESCRIPTOR_SET),
-                                      .dstSet = dispatch->sets[set],
-                                      .dstBinding = bindings[i].binding,
-                                      .descriptorCount = bindings[i].descriptorCount,
-                                      .descriptorType = bindings[i].descriptorType,
-                                      .pBufferInfo = ranges[i]};
+    for (uint32_t i = 0; i < job->settings.buffer_count; i++) {
+        const JobBuffer *buffer = &job->buffers[i];
+        const Objects *objects = &dispatch->objects[i];
+        if (!is_in_set(buffer, set))
+            continue;
+        VkWriteDescriptorSet write = {
+            TYPE(WRITE_DESCRIPTOR_SET),
+            .dstSet = dispatch->sets[set],
+            .dstBinding = buffer->place.binding,
+            .dstArrayElement = buffer->place.index,
+            .descriptorCount = 1,
+            .descriptorType = descriptor_types[buffer->place.kind],
+            .pImageInfo = &(VkDescriptorImageInfo){objects->sampler, objects->view, VK_IMAGE_LAYOUT_GENERAL},
+            .pBufferInfo = &dispatch->ranges[i],
+            .pTexelBufferView = &objects->texels};
         vkUpdateDescriptorSets(context->device, 1, &write, 0, NULL);
     }
 }
 
+static VkShaderModule make_module(const Context *context, Blob spirv)
+{
+    VkShaderModuleCreateInfo code = {TYPE(SHADER_MODULE_CREATE_INFO), .codeSize = spirv.size, .pCode = spirv.bytes};
+    VkShaderModule module;
+    MUST(vkCreateShaderModule, context->device, &code, NULL, &module);
+    return module;
+}
+
 static void make_pipeline(const Context *context, const Job *job, Dispatch *dispatch)
 {
-    VkPushConstantRange push = {VK_SHADER_STAGE_COMPUTE_BIT, 0, JOB_PUSH_BYTES};
+    VkPushConstantRange push = {stages_of(job), 0, JOB_PUSH_BYTES};
     VkPipelineLayoutCreateInfo layout = {TYPE(PIPELINE_LAYOUT_CREATE_INFO), .setLayoutCount = JOB_MAX_SETS,
                                          .pSetLayouts = dispatch->set_layouts, .pushConstantRangeCount = 1,
                                          .pPushConstantRanges = &push};
@@ -197,27 +205,40 @@ static void make_pipeline(const Context *context, const Job *job, Dispatch *disp
         .flags = job->settings.flags & WS_NO_OPTIMIZE ? VK_PIPELINE_CREATE_DISABLE_OPTIMIZATION_BIT : 0,
         .stage = {TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO), .pNext = &wave, .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                   .pName = job->entry.bytes, .pSpecializationInfo = &specialisation}};
-    VkShaderModuleCreateInfo code = {TYPE(SHADER_MODULE_CREATE_INFO), .codeSize = job->spirv.size,
-                                     .pCode = job->spirv.bytes};
-    MUST(vkCreateShaderModule, context->device, &code, NULL, &pipeline.stage.module);
-    MUST(vkCreateComputePipelines, context->device, context->cache, 1, &pipeline, NULL, &dispatch->pipeline);
+    pipeline.stage.module = make_module(context, job->spirv);
+    if (job->draw.stage) {
+        VkPipelineShaderStageCreateInfo stages[2] = {pipeline.stage, pipeline.stage};
+        stages[0].stage =
+            job->draw.stage == WS_STAGE_VERTEX ? VK_SHADER_STAGE_VERTEX_BIT : VK_SHADER_STAGE_FRAGMENT_BIT;
+        stages[1].stage = stages_of(job) & ~stages[0].stage;
+        stages[1].module = make_module(context, job->partner);
+        stages[1].pName = "main";
+        make_graphics_pipeline(context, job, stages, dispatch);
+        vkDestroyShaderModule(context->device, stages[1].module, NULL);
+    } else {
+        MUST(vkCreateComputePipelines, context->device, context->cache, 1, &pipeline, NULL, &dispatch->pipeline);
+    }
     vkDestroyShaderModule(context->device, pipeline.stage.module, NULL);
     free(entries);
 }
 
-static void execute(const Context *context, const Job *job, const Dispatch *dispatch)
+static void execute(const Context *context, const Job *job, Dispatch *dispatch)
 {
     VkCommandBuffer commands = context->commands;
     const uint32_t *groups = job->settings.groups;
-    VkMemoryBarrier to_host = {TYPE(MEMORY_BARRIER), .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT,
+    VkMemoryBarrier to_host = {TYPE(MEMORY_BARRIER), .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
                                .dstAccessMask = VK_ACCESS_HOST_READ_BIT};
     MUST(vkBeginCommandBuffer, commands, &(VkCommandBufferBeginInfo){TYPE(COMMAND_BUFFER_BEGIN_INFO)});
-    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, dispatch->pipeline);
-    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, dispatch->layout, 0, JOB_MAX_SETS, dispatch->sets,
-                            0, NULL);
-    vkCmdPushConstants(commands, dispatch->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, JOB_PUSH_BYTES, job->push);
-    vkCmdDispatch(commands, groups[0], groups[1], groups[2]);
-    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &to_host, 0,
+    VkPipelineBindPoint point = job->draw.stage ? VK_PIPELINE_BIND_POINT_GRAPHICS : VK_PIPELINE_BIND_POINT_COMPUTE;
+    record_image_layouts(context, job, dispatch);
+    vkCmdBindPipeline(commands, point, dispatch->pipeline);
+    vkCmdBindDescriptorSets(commands, point, dispatch->layout, 0, JOB_MAX_SETS, dispatch->sets, 0, NULL);
+    vkCmdPushConstants(commands, dispatch->layout, stages_of(job), 0, JOB_PUSH_BYTES, job->push);
+    if (job->draw.stage)
+        record_draw(context, job, dispatch);
+    else
+        vkCmdDispatch(commands, groups[0], groups[1], groups[2]);
+    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &to_host, 0,
                          NULL, 0, NULL);
     MUST(vkEndCommandBuffer, commands);
     VkSubmitInfo submission = {TYPE(SUBMIT_INFO), .commandBufferCount = 1, .pCommandBuffers = &commands};
@@ -235,7 +256,7 @@ static void tell_simulator(const char *variable, uint32_t value)
 
 static void run(const Context *context, Job *job)
 {
-    Dispatch dispatch;
+    static Dispatch dispatch;
     tell_simulator("WAVESMITH_SIM_SEED", job->settings.seed);
     tell_simulator("WAVESMITH_SIM_BUDGET", job->settings.budget);
     upload(context, job, &dispatch);
@@ -243,8 +264,10 @@ static void run(const Context *context, Job *job)
         make_set(context, job, &dispatch, set);
     make_pipeline(context, job, &dispatch);
     execute(context, job, &dispatch);
-    for (uint32_t i = 0; i < job->settings.buffer_count; i++)
-        memcpy(job->buffers[i].data.bytes, context->heap_bytes + dispatch.ranges[i].offset, dispatch.ranges[i].range);
+    for (uint32_t i = 0; i < job->settings.buffer_count; i++) {
+        copy_contents(context, &job->buffers[i], &dispatch, i, false);
+        destroy_objects(context, &dispatch.objects[i]);
+    }
 
     vkDestroyPipeline(context->device, dispatch.pipeline, NULL);
     vkDestroyPipelineLayout(context->device, dispatch.layout, NULL);
@@ -259,7 +282,8 @@ int main(int argc, char **argv)
     open_device(&context, argc > 1 && !strcmp(argv[1], "robust"));
     make_heap(&context);
     make_pools(&context);
-    for (Job job; job_receive(&job); job_answer(&job))
+    static Job job;
+    for (; job_receive(&job); job_answer(&job))
         run(&context, &job);
     return 0;
 }

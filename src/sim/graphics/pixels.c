@@ -243,7 +243,7 @@ static void export(Wave *wave, const Step *step)
     REQUIRE(wave, step, is_rdna2 ? !mods.done || mods.valid_mask : mods.export_target != EXPORT_NULL,
             "on RDNA2 the last export sets vm, and later chips have no null target");
     if (exec & ~wave->graphics.pixels)
-        wave_break_rule(wave, step, RULE_HELPER);
+        wave_break_rule(wave, step, RULE_HELPER_EXPORT);
     exec &= wave->graphics.pixels;
     if (mods.export_mask) {
         check_format(wave, step);

@@ -17,6 +17,7 @@ typedef struct WaveGraphics {
     uint64_t pixels;  /* the lanes that are not helpers */
     uint64_t targets; /* a bit for each that has had its export */
     bool allocated, done;
+    bool ring_store_trails;               /* it was not complete at the latest export */
     uint32_t last_store, last_ring_store; /* by the wave's count of issued stores */
 } WaveGraphics;
 

@@ -9,6 +9,7 @@
 #define STAGES_NO_MESSAGE 26, 1
 #define GS_RSRC1_PRIMITIVE_VGPRS 29, 2
 #define GS_RSRC2_VERTEX_VGPRS 16, 2
+#define GS_RSRC2_LDS_BLOCKS 19, 8
 #define PRIMITIVE_DISCARDED 31, 1
 
 enum { GROUP_LANES = 128, BATCH_GROUPS = 16, FIRST_USER_SGPR = 8, RING_UNIT = 512, RING_TILE = 32 };
@@ -105,6 +106,7 @@ static void launch(Wave *wave)
         sim_end_wave(wave);
         return;
     }
+    wave_write(wave, sim_scalar_target(0, 2), stage->draw->vertex_pointer);
     wave->scalars[2] = wave->group->id[0] | group->vertex_count << 12 | group->primitive_count << 22;
     wave->scalars[3] = vertices | primitives << 8 | wave->index << 24 | waves << 28;
     wave->scalars[5] =
@@ -143,8 +145,6 @@ static void check_position(Wave *wave, const Step *step, unsigned number)
     REQUIRE(wave, step, wave_exec(wave) == low_bits(share_of(wave, group_of(wave)->vertex_count)),
             "EXEC is not the wave's vertices");
     wave->graphics.done = step->inst.mods.done;
-    if (wave->graphics.done && wave->now.stores.complete < wave->graphics.last_ring_store)
-        wave_break_rule(wave, step, RULE_H17);
     if (wave->graphics.done && !stage->parameters && wave->now.stores.complete < wave->graphics.last_store)
         wave_break_rule(wave, step, RULE_W15);
 }
@@ -156,6 +156,7 @@ static void export(Wave *wave, const Step *step)
     unsigned target = step->inst.mods.export_target;
     REQUIRE(wave, step, wave->graphics.allocated || !needs_message(wave),
             "an export comes before the allocation message");
+    wave->graphics.ring_store_trails = wave->now.stores.complete < wave->graphics.last_ring_store;
     if (target == EXPORT_PRIMITIVE) {
         REQUIRE(wave, step, step->inst.mods.done && step->inst.mods.export_mask == 1,
                 "a primitive is one dword, with done");
@@ -182,14 +183,17 @@ static void store(Wave *wave, const Step *step)
     bool to_ring =
         stage_of(wave)->ring && step_info(step)->src[SRC_BASE] == OPERAND_B128 && wave->scalars[base + 1] >> 30;
     *(to_ring ? &wave->graphics.last_ring_store : &wave->graphics.last_store) = wave->now.stores.issued;
-    if (wave->graphics.done && (to_ring || !stage_of(wave)->parameters))
-        wave_break_rule(wave, step, to_ring ? RULE_H17 : RULE_W15);
+    wave->graphics.ring_store_trails |= to_ring;
+    if (wave->graphics.done && !stage_of(wave)->parameters)
+        wave_break_rule(wave, step, RULE_W15);
 }
 
 static void end(Wave *wave, const Step *step)
 {
     const VertexGroup *group = group_of(wave);
     uint64_t positions = low_bits(stage_of(wave)->positions) << EXPORT_POSITION0, exported = wave->graphics.targets;
+    if (wave->graphics.ring_store_trails && exported)
+        wave_break_rule(wave, step, RULE_H17);
     REQUIRE(wave, step, !share_of(wave, group->primitive_count) || exported >> EXPORT_PRIMITIVE & 1,
             "the wave ends without exporting its primitives");
     REQUIRE(wave, step, !share_of(wave, group->vertex_count) || (exported & positions) == positions,
@@ -232,7 +236,7 @@ static bool assemble(const VertexStage *stage, const VertexGroup *group)
 static bool run_groups(VertexStage *stage)
 {
     StageShape shape = {&stage->draw->vertex, field_of(stage->draw->vgt_shader_stages_en, STAGES_WAVE32), GROUP_LANES,
-                        .group_count = stage->group_count};
+                        stage->group_count, field_of(stage->draw->vertex.rsrc2, GS_RSRC2_LDS_BLOCKS) * LDS_BLOCK_BYTES};
     if (stage->ring)
         memset(stage->ring, UNWRITTEN, ring_offset(stage, stage->group_count));
     if (!sim_run_batch(stage->pipeline, &stage->stage, shape))

@@ -4,7 +4,7 @@
 #include "sim/registers.h"
 #include "sim/texture/instructions.h"
 
-enum { CUBE_LAYER_STRIDE = 8, OFFSET_BITS = 6 };
+enum { CUBE_LAYER_STRIDE = 8, OFFSET_BITS = 6, FARTHEST_LAYER = 1 << 20 };
 
 typedef struct Address {
     uint32_t offsets;
@@ -22,17 +22,18 @@ static void take_floats(AddressReader *reader, unsigned count, bool halves, floa
         values[i] = halves ? sim_float_from_half(bits[i]) : as_float(bits[i]);
 }
 
-/* The layer is truncated: rounding it is the shader's work. */
-static void find_layer(const Image *image, ImageDim dim, Address *address)
+static void find_layer(const Image *image, ImageDim dim, bool rounds, Address *address)
 {
-    uint32_t layer = (uint32_t)fminf(fmaxf(address->coordinates[axes_of(dim)], 0), 1 << 20);
+    float given = fminf(fmaxf(address->coordinates[axes_of(dim)], -FARTHEST_LAYER), FARTHEST_LAYER);
+    int32_t whole = (int32_t)(rounds ? rintf(given) : given);
+    uint32_t layer = (uint32_t)MAX(whole, 0);
     if (dim != DIM_CUBE) {
         address->layer = MIN(layer, image->layers - 1);
         return;
     }
     address->coordinates[0] -= 1;
     address->coordinates[1] -= 1;
-    address->face = MIN(layer % CUBE_LAYER_STRIDE, CUBE_FACES - 1);
+    address->face = MIN((uint32_t)whole % CUBE_LAYER_STRIDE, CUBE_FACES - 1);
     address->layer = CUBE_FACES * MIN(layer / CUBE_LAYER_STRIDE, (image->layers - 1) / CUBE_FACES) + address->face;
 }
 
@@ -47,11 +48,11 @@ static Address read_address(const Wave *wave, const Step *step, const Image *ima
     take_floats(&reader, !!(flags & OP_IMAGE_COMPARE), false, &address.reference);
     for (unsigned i = 0; i < 2 && flags & OP_IMAGE_GRADIENTS; i++)
         take_floats(&reader, axes_of(mods.dim), flags & OP_IMAGE_G16, address.gradients[i]);
-    unsigned count = axes_of(mods.dim) + has_layer(mods.dim);
+    unsigned count = axes_of(mods.dim) + (has_layer(mods.dim) && !ignores_layer(&step->inst));
     take_floats(&reader, count + !!(flags & (OP_IMAGE_LOD | OP_IMAGE_LOD_CLAMP)), mods.a16, address.coordinates);
     address.lod = address.coordinates[count];
     if (has_layer(mods.dim))
-        find_layer(image, mods.dim, &address);
+        find_layer(image, mods.dim, wave->group->run->dispatch->options.rounds_layers, &address);
     return address;
 }
 

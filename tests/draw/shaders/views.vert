@@ -1,0 +1,9 @@
+layout(location = 0) in vec4 position;
+layout(location = 1) in vec4 value;
+layout(location = 0) out vec4 colour;
+
+void main()
+{
+    gl_Position = position + vec4(gl_ViewIndex * position.w / 4, 0, 0, 0);
+    colour = value + gl_ViewIndex;
+}
