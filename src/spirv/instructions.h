@@ -151,4 +151,4 @@ Handler spv_demote, spv_is_helper_invocation;
 /* call.c */
 Handler spv_call;
 /* kernel/ */
-Handler spv_cast_pointer, spv_cast_if_in_space, spv_convert_sign, spv_sign_bit;
+Handler spv_cast_pointer, spv_cast_if_in_space, spv_convert_sign, spv_sign_bit, spv_group_copy, spv_group_wait;

@@ -13,6 +13,7 @@ typedef enum VariableFlag {
     VARIABLE_VARIES = 1 << 4,   /* written with anything but `constant` */
     VARIABLE_IN_TABLE = 1 << 5, /* its argument is a table of descriptors */
     VARIABLE_ESCAPES = 1 << 6,  /* a kernel uses its address as a value */
+    VARIABLE_MIXED = 1 << 7,    /* a phi or select may give a pointer into it or into something else */
 } VariableFlag;
 
 /* An OpVariable or a parameter. */
@@ -22,6 +23,8 @@ struct Variable {
     uint32_t constant; /* the id of its initialiser, or of a constant that is stored to all of it */
     uint32_t flags;    /* VariableFlag */
     uint32_t stamp;    /* of the last function that named it, or loop that carried it */
+
+    uint32_t origin; /* of a kernel's phi or select of pointers: see kernel/escapes.c */
 
     /* Of the build walk */
     const Type *type;

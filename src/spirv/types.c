@@ -173,6 +173,7 @@ const Type *spv_make_type(Reader *r, uint32_t id)
     switch (spv_opcode(words)) {
     case SpvOpTypeVoid: break;
     case SpvOpTypeBool: make_scalar(type, TYPE_BOOL, 1); break;
+    case SpvOpTypeEvent: make_scalar(type, TYPE_INT, 64); break; /* its value means nothing: see kernel/groups.c */
     case SpvOpTypeInt:
     case SpvOpTypeFloat: make_number(r, type, words); break;
     case SpvOpTypeVector:

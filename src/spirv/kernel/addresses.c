@@ -152,6 +152,13 @@ const Pointer *spv_resolve_kernel_pointer(Reader *r, uint32_t id)
     if (entry->type->kind != TYPE_POINTER)
         spv_wrong_id(r, id, "a pointer");
     Pointer pointer = spv_pointer_at(r, entry->parts[0], entry->type);
+    const Variable *origin = spv_origin(r, id);
+    const Id *source = origin ? &r->ids[origin->id] : entry;
+    if (source->kind == ID_POINTER && source->pointer->space == SPACE_PHYSICAL && spv_has_address(&pointer)) {
+        pointer.space = SPACE_PHYSICAL;
+        pointer.is_read_only |= source->pointer->is_read_only;
+        pointer.qualifiers |= source->pointer->qualifiers;
+    }
     return spv_copy_pointer(r, &pointer);
 }
 

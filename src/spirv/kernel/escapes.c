@@ -1,7 +1,10 @@
 /* What the index walk adds for kernels: which variables are reached as bytes, and which have their address taken.
  *
  * A variable that is only loaded and stored whole becomes SSA values. One that is VARIABLE_INDEXED is a `local`, which
- * the optimiser may still promote. One that is VARIABLE_ESCAPES needs a real address, in scratch memory. */
+ * the optimiser may still promote. One that is VARIABLE_ESCAPES needs a real address, in scratch memory.
+ *
+ * A phi or select of pointers is a root of its own, which is united with the roots of its operands. So a pointer that
+ * steps through a loop is still known to be global, or read-only. */
 #include "spirv/kernel/kernel.h"
 
 enum { POINTER_STORAGE = 2, POINTER_POINTEE };
@@ -42,12 +45,18 @@ static void note_cast(Reader *r, Instruction in)
     }
 }
 
+static bool is_choice(const uint32_t *words)
+{
+    return spv_opcode(words) == SpvOpPhi || spv_opcode(words) == SpvOpSelect;
+}
+
 static void note_values(Reader *r, Instruction in)
 {
-    for (uint32_t i = spv_opcode(in.words) == SpvOpReturnValue ? 1 : 3; i < in.count; i++) {
+    for (uint32_t i = spv_opcode(in.words) == SpvOpReturnValue ? 1 : 3; i < in.count; i++)
         mark(r, in.words[i], VARIABLE_ESCAPES);
-        if (!r->ids[in.words[i]].offset)
-            VECTOR_PUSH(r->arena, r->kernel->forward_operands, in.words[i]);
+    if (is_choice(in.words) && as_pointer_type(r, in.words[1])) {
+        spv_add_variable(r, in.words[2], SpvStorageClassMax, 0);
+        VECTOR_PUSH(r->arena, r->kernel->choices, in.words);
     }
 }
 
@@ -81,10 +90,52 @@ void spv_note_kernel_pointers(Reader *r, Instruction in, PointerUse use)
     }
 }
 
+/* ---- Origins ---- */
+
+static Variable *find_origin(Reader *r, uint32_t id)
+{
+    Variable *variables = r->variables.items, *variable = &variables[r->ids[id].root ? r->ids[id].root : ROOT_PHYSICAL];
+    for (; variable->origin; variable = &variables[variable->origin])
+        if (variables[variable->origin].origin)
+            variable->origin = variables[variable->origin].origin;
+    return variable;
+}
+
+static bool is_source(Reader *r, const Variable *variable)
+{
+    return !variable->id || !is_choice(spv_definition(r, variable->id));
+}
+
+static void unite(Reader *r, uint32_t choice, uint32_t operand)
+{
+    Variable *a = find_origin(r, choice), *b = find_origin(r, operand);
+    if (is_source(r, a))
+        SWAP(a, b);
+    if (a != b && !is_source(r, a)) {
+        a->origin = b - r->variables.items;
+    } else if (a != b) {
+        a->flags |= VARIABLE_MIXED;
+        b->flags |= VARIABLE_MIXED;
+    }
+}
+
+const Variable *spv_origin(Reader *r, uint32_t id)
+{
+    const Variable *origin = find_origin(r, id);
+    return origin->id && is_source(r, origin) && !(origin->flags & VARIABLE_MIXED) ? origin : NULL;
+}
+
 void spv_finish_escapes(Reader *r)
 {
-    for (uint32_t i = 0; i < r->kernel->forward_operands.count; i++)
-        mark(r, r->kernel->forward_operands.items[i], VARIABLE_ESCAPES);
+    /* Only now do all the operands of phis have their roots. */
+    for (uint32_t i = 0; i < r->kernel->choices.count; i++) {
+        const uint32_t *words = r->kernel->choices.items[i];
+        bool is_phi = spv_opcode(words) == SpvOpPhi;
+        for (uint32_t j = is_phi ? 3 : 4; j < spv_length(words); j += 1 + is_phi) {
+            mark(r, words[j], VARIABLE_ESCAPES);
+            unite(r, words[2], words[j]);
+        }
+    }
     /* A ByVal parameter is copied as bytes. */
     for (uint32_t i = ROOT_COUNT; i < r->variables.count; i++)
         if (spv_has_attribute(r, r->variables.items[i].id, SpvFunctionParameterAttributeByVal))

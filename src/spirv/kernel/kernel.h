@@ -12,7 +12,7 @@ enum { TAG_SHARED = 0x10000000, TAG_PRIVATE = 0x20000000 };
 
 struct KernelModel {
     /* From the index walk */
-    VECTOR(uint32_t) forward_operands; /* of phis: ids that were not defined yet */
+    VECTOR(const uint32_t *) choices; /* phis and selects of pointers */
     bool shared_becomes_generic, private_becomes_generic;
 
     uint32_t stack_bytes; /* of the open calls' variables in scratch memory */
@@ -40,10 +40,12 @@ void spv_restore_kept(Reader *r, uint32_t id);
 
 void spv_note_kernel_pointers(Reader *r, Instruction in, PointerUse use);
 void spv_finish_escapes(Reader *r);
+/* The parameter or variable that a pointer is made from on every path, or NULL. */
+const Variable *spv_origin(Reader *r, uint32_t id);
 /* The words that declare the type of an id, which need not have been read, or NULL unless it is a pointer. */
 const uint32_t *spv_declared_pointer_type(Reader *r, uint32_t id);
 
-/* ---- signature.c, work_items.c ---- */
+/* ---- signature.c, imports.c, work_items.c ---- */
 
 bool spv_has_attribute(Reader *r, uint32_t id, SpvFunctionParameterAttribute attribute);
 /* Returns false for an execution mode that kernels do not have. */
@@ -54,9 +56,11 @@ uint32_t spv_append_kernel_argument(Reader *r, ws_argument argument, uint32_t al
 void spv_define_kernel_parameters(Reader *r, const Function *function);
 /* Gives a callee its own copy of a ByVal parameter. */
 void spv_copy_by_value(Reader *r, Variable *parameter);
-/* A function with no body: only the fences have a meaning. */
+/* A function with no body: imports.c knows a few by name. */
 void spv_check_import(Reader *r, uint32_t function_id);
 void spv_call_import(Reader *r, Instruction in);
+IrValue spv_items_in_group(Reader *r);
+IrValue spv_item_in_group(Reader *r);
 /* Returns false for a built-in that is the same as in a shader. */
 bool spv_load_work_item(Reader *r, const Pointer *pointer, SpvBuiltIn built_in, IrValue *parts);
 

@@ -129,26 +129,3 @@ void spv_copy_by_value(Reader *r, Variable *parameter)
     spv_copy_bytes(r, copy, access, source, access, spv_u32(r, copy->type->size));
     spv_define_pointer(r, id, r->ids[id].type, copy);
 }
-
-/* ---- Functions that clang leaves for a library ---- */
-
-void spv_check_import(Reader *r, uint32_t function_id)
-{
-    static const char *const fences[] = {"_Z9mem_fencej", "_Z14read_mem_fencej", "_Z15write_mem_fencej"};
-    const Decoration *linkage = spv_decoration(r, function_id, SpvDecorationLinkageAttributes);
-    bool is_direct = linkage && linkage->count > 1 && spv_opcode(linkage->words - 2) == SpvOpDecorate;
-    const char *name = is_direct ? spv_string(r, linkage->words - 2, 3) : "";
-    for (size_t i = 0; i < COUNT_OF(fences); i++)
-        if (strcmp(name, fences[i]) == 0)
-            return;
-    spv_fail(r, WS_ERROR_UNSUPPORTED, "function %%%u '%s' has no body, and linking is not supported", function_id,
-             name);
-}
-
-/* Orders both kinds of memory, whatever the flags say. */
-void spv_call_import(Reader *r, Instruction in)
-{
-    spv_index(r, spv_word(r, in, 4));
-    uint8_t bits = IR_BARRIER_ACQUIRE | IR_BARRIER_RELEASE | IR_BARRIER_SHARED | IR_BARRIER_GLOBAL | IR_BARRIER_DEVICE;
-    ir_emit(&r->b, (IrNode){.op = IR_BARRIER, .sub = bits});
-}

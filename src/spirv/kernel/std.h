@@ -29,6 +29,7 @@ StdFloat std_sin, std_cos, std_tan, std_sinpi, std_cospi, std_asin, std_acos, st
 
 /* std_vector.c */
 enum { STD_HALVES = 1 << 0, STD_PADDED = 1 << 1, STD_FAST = 1 << 2, STD_TWO_OPERANDS = 1 << 3 };
+Handler std_nan;
 Handler std_length, std_normalize, std_cross, std_select, std_bitselect, std_shuffle, std_upsample, std_load, std_store;
 /* With no overflow or underflow on the way. Not for b16. */
 IrValue std_length_of(Reader *r, const IrValue *x, unsigned count);

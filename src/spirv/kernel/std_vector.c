@@ -180,6 +180,15 @@ void std_upsample(Reader *r, Instruction in)
                                      : spv_pack_fields(r, (IrValue[]){low[i], high[i]}, 2, half.bits);
 }
 
+/* OpenCL lets the code that is given go unused. */
+void std_nan(Reader *r, Instruction in)
+{
+    Shape shape = spv_result_shape(r, in, TYPE_FLOAT, 0);
+    IrValue *result = spv_components(r, in);
+    for (unsigned i = 0; i < shape.count; i++)
+        result[i] = ir_float(&r->b, shape.ir, NAN);
+}
+
 /* ---- Memory. The offset counts whole vectors, but the pointer is aligned only for a component ---- */
 
 static Pointer vector_in_memory(Reader *r, Instruction in, unsigned offset_operand, Shape shape, Access *access)

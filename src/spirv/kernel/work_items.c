@@ -72,7 +72,7 @@ static IrValue linear(Reader *r, AxisFunction *id, AxisFunction *size, unsigned 
     return sum;
 }
 
-static IrValue items_in_group(Reader *r)
+IrValue spv_items_in_group(Reader *r)
 {
     IrValue product = group_size(r, 0);
     for (unsigned axis = 1; axis < 3; axis++)
@@ -80,12 +80,17 @@ static IrValue items_in_group(Reader *r)
     return product;
 }
 
+IrValue spv_item_in_group(Reader *r)
+{
+    return linear(r, local_id, group_size, 32);
+}
+
 /* The last sub-group may be short. */
 static IrValue items_in_wave(Reader *r)
 {
     IrBuilder *b = &r->b;
     IrValue before = ir_op_imm(b, IR_IMUL, ir_input(b, IR_WAVE_ID), r->shader->wave_size);
-    return ir_op_imm(b, IR_UMIN, ir_op2(b, IR_ISUB, items_in_group(r), before), r->shader->wave_size);
+    return ir_op_imm(b, IR_UMIN, ir_op2(b, IR_ISUB, spv_items_in_group(r), before), r->shader->wave_size);
 }
 
 /* A b32 or a b64, or IR_NONE. */
@@ -107,12 +112,13 @@ static IrValue component(Reader *r, SpvBuiltIn built_in, unsigned axis)
         return ir_op2(b, IR_IADD, id, global_offset(r, axis));
     }
     case SpvBuiltInGlobalLinearId: return linear(r, id_in_grid, global_size, 64);
-    case SpvBuiltInLocalInvocationIndex: return linear(r, local_id, group_size, 32);
+    case SpvBuiltInLocalInvocationIndex: return spv_item_in_group(r);
     case SpvBuiltInSubgroupMaxSize: return spv_u32(r, wave_size);
     case SpvBuiltInSubgroupSize: return items_in_wave(r);
     case SpvBuiltInNumSubgroups:
     case SpvBuiltInNumEnqueuedSubgroups:
-        return ir_op_imm(b, IR_SHR, ir_op_imm(b, IR_IADD, items_in_group(r), wave_size - 1), trailing_zeros(wave_size));
+        return ir_op_imm(b, IR_SHR, ir_op_imm(b, IR_IADD, spv_items_in_group(r), wave_size - 1),
+                         trailing_zeros(wave_size));
     default: return IR_NONE;
     }
 }
