@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """OpenCL's float functions against the host's libm in double precision, within the specification's bounds.
 
 Operands are the special values, then random bits, which cover every exponent, then the ranges that matter most.

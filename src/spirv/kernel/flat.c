@@ -4,7 +4,8 @@
  * }
  *
  * Only outermost loops remain. Once a lane has gone back, the others wait for it, so lanes reconverge as they would in
- * nested loops. No block dominates another now, so a value that outlives its block is kept in variables. */
+ * nested loops. No block dominates another now, so a value that outlives its block is kept in variables.
+ * A lane is on its way to just one block, so the phis of all blocks share their variables, the slots. */
 #include "spirv/arithmetic.h"
 #include "spirv/kernel/graph.h"
 #include "spirv/kernel/kernel.h"
@@ -23,6 +24,7 @@ struct FlatWalk {
     const uint32_t *first_word, *end_word; /* of the blocks after the first */
     uint32_t *kept_at;                     /* for each of those words that starts a kept value: its index, from 1 */
     VECTOR(Kept) kept;
+    VECTOR(IrVariable) slots[IR_B64 + 1];  /* by type */
     IrVariable label, waits;
 };
 
@@ -53,10 +55,45 @@ static void mark_uses(FlatWalk *w, const Block *block)
     }
 }
 
+/* The slot for one of a block's phi variables. `used` counts those of each type before it. */
+static IrVariable next_slot(FlatWalk *w, IrVariable variable, uint32_t used[IR_B64 + 1])
+{
+    IrBuilder *b = &w->r->b;
+    IrType type = ir_type(b, ir_get(b, variable));
+    if (used[type] == w->slots[type].count)
+        VECTOR_PUSH(w->r->arena, w->slots[type], ir_new_variable(b, type));
+    return w->slots[type].items[used[type]++];
+}
+
+static void fill_slots(FlatWalk *w, const Block *to, IrValue condition)
+{
+    IrBuilder *b = &w->r->b;
+    uint32_t used[IR_B64 + 1] = {0};
+    for (uint32_t i = 0; i < to->phi_variable_count; i++) {
+        IrVariable slot = next_slot(w, to->phi_variables + i, used);
+        IrValue value = ir_get(b, to->phi_variables + i);
+        ir_set(b, slot, condition ? ir_op3(b, IR_SELECT, condition, value, ir_get(b, slot)) : value);
+    }
+    spv_forget_phis(w->r, to);
+}
+
+static void get_phis(FlatWalk *w, const Block *block)
+{
+    IrBuilder *b = &w->r->b;
+    uint32_t used[IR_B64 + 1] = {0};
+    for (uint32_t i = 0; i < block->phi_variable_count; i++)
+        ir_set(b, block->phi_variables + i, ir_get(b, next_slot(w, block->phi_variables + i, used)));
+    spv_get_phis(w->r, block);
+    spv_forget_phis(w->r, block);
+}
+
 static void make_variables(FlatWalk *w, Block *block)
 {
     Reader *r = w->r;
     spv_prepare_phis(r, block);
+    uint32_t used[IR_B64 + 1] = {0};
+    for (uint32_t i = 0; i < block->phi_variable_count; i++)
+        next_slot(w, block->phi_variables + i, used);
     for (const uint32_t *words = block->label; words < block->terminator; words += spv_length(words)) {
         if (!w->kept_at[words - w->first_word])
             continue;
@@ -111,7 +148,7 @@ void spv_restore_kept(Reader *r, uint32_t id)
 }
 
 /* Returns whether an edge may go back. */
-static bool read_terminator(const FlatWalk *w, uint32_t index, const Block *block)
+static bool read_terminator(FlatWalk *w, uint32_t index, const Block *block)
 {
     Reader *r = w->r;
     GraphArms arms = spv_graph_arms(r, w->graph, &w->graph->nodes[index]);
@@ -120,12 +157,13 @@ static bool read_terminator(const FlatWalk *w, uint32_t index, const Block *bloc
         ir_set(&r->b, w->label, spv_u32(r, w->graph->count));
         return false;
     }
-    /* A block's phis are read before any edge sets them again, so setting those of an arm not taken does no harm. */
     IrValue label = IR_NONE;
     bool goes_back = false;
     for (uint32_t i = arms.count; i--;) {
         uint32_t to = arms.items[i].edge.meant;
-        spv_take_edge(r, block, spv_block(r, w->graph->nodes[to].block_id));
+        Block *next = spv_block(r, w->graph->nodes[to].block_id);
+        spv_take_edge(r, block, next);
+        fill_slots(w, next, label ? arms.items[i].condition : IR_NONE);
         label = label ? ir_op3(&r->b, IR_SELECT, arms.items[i].condition, spv_u32(r, to), label) : spv_u32(r, to);
         goes_back |= to <= index;
     }
@@ -142,7 +180,7 @@ static void read_guarded(FlatWalk *w, uint32_t index)
     IrValue is_due = ir_icmp_imm(b, IR_EQ, ir_get(b, w->label), index);
     ir_begin_if(b, ir_op2(b, IR_AND, is_due, ir_op1(b, IR_NOT, ir_get(b, w->waits))), 0);
     spv_enter_scope(r, scope);
-    spv_get_phis(r, block);
+    get_phis(w, block);
     bool goes_back = false;
     if (spv_read_instructions(r, block)) {
         keep_values(w, block);
@@ -170,6 +208,9 @@ static void list_carried(FlatWalk *w, uint32_t head)
     r->stamp++;
     r->carried.count = 0;
     carry_range(r, w->label, 1);
+    for (size_t type = 0; type < COUNT_OF(w->slots); type++)
+        for (uint32_t i = 0; i < w->slots[type].count; i++)
+            carry_range(r, w->slots[type].items[i], 1);
     for (uint32_t i = head; i < nodes[head].end; i++) {
         if (!nodes[i].block_id)
             continue;
@@ -181,10 +222,6 @@ static void list_carried(FlatWalk *w, uint32_t head)
             if (kept)
                 carry_range(r, kept->variables, kept->type->parts + (kept->type->kind == TYPE_POINTER));
         }
-        for (uint32_t j = 0; j < nodes[i].edge_count; j++) {
-            const Block *next = spv_block(r, nodes[nodes[i].edges[j].meant].block_id);
-            carry_range(r, next->phi_variables, next->phi_variable_count);
-        }
     }
 }
 
@@ -193,6 +230,7 @@ static void read_loop(FlatWalk *w, uint32_t head)
     IrBuilder *b = &w->r->b;
     list_carried(w, head);
     IrLabel done = ir_begin_block(b);
+    spv_spend(w->r, w->r->carried.count);
     ir_begin_loop(b, w->r->carried.items, w->r->carried.count, IR_PREFER_BRANCH);
     for (uint32_t i = head; i < w->graph->nodes[head].end; i++)
         if (w->graph->nodes[i].block_id)
