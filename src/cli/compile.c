@@ -8,7 +8,7 @@
 static const char help[] =
     "Usage: wavesmith compile FILE [-o OUT] [OPTION]...\n"
     "       wavesmith compile FILE|FOLDER... [--jobs LIST]... [--out-dir DIR] [OPTION]...\n"
-    "Compiles SPIR-V, SPIR-V assembly, GLSL or HLSL. FILE may be - for standard input.\n"
+    "Compiles SPIR-V, SPIR-V assembly, GLSL, HLSL or OpenCL C. FILE may be - for standard input.\n"
     "With one FILE and none of -o, --emit and --stats, it prints the assembly.\n\n"
     "What to write:\n"
     "  -o OUT              the output file, or - for standard output\n"

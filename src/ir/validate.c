@@ -9,6 +9,7 @@ typedef struct Run {
     uint32_t dominator;
     uint32_t order, size; /* its subtree is `size` runs from `order` on, in a preorder of the tree */
     uint32_t next_order;
+    IrValue climbed_for; /* the last merge that found it below the common dominator */
 } Run;
 
 /* A way into the phis after a marker. */
@@ -210,11 +211,12 @@ static void merge_edges(Validator *v, IrValue opener)
     uint32_t common = 0;
     for (uint32_t edge = v->last_edge[opener]; edge; edge = v->edges.items[edge].previous) {
         uint32_t run = v->edges.items[edge].run;
-        while (common && run != common) {
+        while (common && run != common && v->runs.items[run].climbed_for != opener) {
             uint32_t *later = run > common ? &run : &common;
+            v->runs.items[*later].climbed_for = opener;
             *later = v->runs.items[*later].dominator;
         }
-        common = run;
+        common = common ? common : run;
     }
     v->run = 0;
     if (common)

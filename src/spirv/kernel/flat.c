@@ -24,7 +24,7 @@ struct FlatWalk {
     const uint32_t *first_word, *end_word; /* of the blocks after the first */
     uint32_t *kept_at;                     /* for each of those words that starts a kept value: its index, from 1 */
     VECTOR(Kept) kept;
-    VECTOR(IrVariable) slots[IR_B64 + 1];  /* by type */
+    VECTOR(IrVariable) slots[IR_B64 + 1]; /* by type */
     IrVariable label, waits;
 };
 
