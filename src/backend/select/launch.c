@@ -1,11 +1,15 @@
 /* The values that the hardware puts in registers when it starts a compute wave. */
+#include <assert.h>
+
 #include "backend/select/select.h"
 
 enum { LOCAL_ID_BITS = 10, WAVE_ID_BITS = 5 };
 enum { TTMP_GROUP_YZ = REG_TTMP0 + 7, TTMP_GROUP_INFO = REG_TTMP0 + 8, TTMP_GROUP_X = REG_TTMP0 + 9 };
 
+/* These come before every real instruction, which could otherwise be given their registers. */
 Operand launch_value(Selector *s, Bank bank, Reg physical, unsigned dwords)
 {
+    assert(s->out->insts.count == s->out->launch_values.count);
     Operand regs = mir_new_tuple(s->out, bank, dwords, VREG_PINNED);
     VECTOR_PUSH(s->out->arena, s->out->launch_values, (LaunchValue){regs, physical});
     emit(s, P_DEFINE)->dst[0] = regs;
@@ -59,8 +63,8 @@ static void define_local_ids(Selector *s, LaunchUses *launch)
 void define_launch_state(Selector *s)
 {
     if (s->ir->shader->stage == WS_STAGE_COMPUTE) {
-        define_scalars(s, &s->out->launch);
         define_local_ids(s, &s->out->launch);
+        define_scalars(s, &s->out->launch);
     } else {
         define_graphics_inputs(s);
     }
