@@ -46,8 +46,8 @@ static void say_occupancy(Writer *w)
             used->lds_bytes - occupancy.next_lds_bytes, occupancy.next_lds_bytes);
     uint32_t peak = w->x->facts->vgprs.peak;
     if (by_vgprs && peak < used->vgprs)
-        SAY(w, "  The peak below is what to lower. The other %u serve early loads, or are gaps between tuples.",
-            used->vgprs - peak);
+        SAY(w, "  Only %u are needed at once. The other %u are gaps, or serve early loads where that costs no wave.",
+            peak, used->vgprs - peak);
 }
 
 /* ---- Registers ---- */
