@@ -16,6 +16,7 @@ OWN_SHADERS = [
     for folder in (EXAMPLES, EXAMPLES.parent / "tests")
     for path in sorted(folder.rglob("*"))
     if path.suffix in (".comp", ".vert", ".frag") and not path.name.startswith("refused")
+    if "#version" in path.read_text()  # the rest are parts, which a test puts together
 ]
 PRESSURE = EXAMPLES / "pressure.comp"
 DATA = "layout(binding = 0) buffer Data { float data[]; };"
@@ -181,8 +182,7 @@ class Explain(CommandTest):
     def test_the_order_of_declarations_does_not_matter(self):
         """Newer glslangs change it under -gVS."""
         for name in "interpolation.frag", "attributes.vert":
-            [path] = [path for path in OWN_SHADERS if path.name == name]
-            self.assertTrue(self.translate(path, "a.spv"))
+            self.assertTrue(self.translate(EXAMPLES.parent / "tests/stages/shaders" / name, "a.spv"))
             header, code = instructions_of(self.read("a.spv"))
             first = next(at for at, words in enumerate(code) if words[0] & 0xFFFF == OP_FUNCTION)
             variables = [words for words in code[:first] if words[0] & 0xFFFF == OP_VARIABLE]

@@ -91,7 +91,7 @@ class Report(CommandTest):
         self.assertTrue(seen["fromFinding"].endswith(data["files"][0]["lines"][data["vgprs"]["line"] - 1]))
         self.assertLess(seen["elements"], 1000)
         self.assertEqual(seen["blocks"], len(data["blocks"]))
-        for target in re.findall(r"^\w+", self.output("targets"), re.M):
+        for target in re.findall(r"^gfx\w+", self.output("targets"), re.M):
             self.assertIn(target, seen["targets"])
 
     def test_it_needs_an_output_and_never_replaces_its_input(self):
