@@ -8,7 +8,7 @@ target_link_libraries(run_kernels PRIVATE wavesmith_runtime wavesmith_internal)
 
 add_test(NAME opencl_gotos COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/gotos.py --count 30
                                    --build ${PROJECT_BINARY_DIR})
-foreach(name graphs language library math)
+foreach(name graphs idioms language library math)
     add_test(NAME opencl_${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
     set_tests_properties(opencl_${name} PROPERTIES TIMEOUT 300 ENVIRONMENT WAVESMITH=$<TARGET_FILE:wavesmith_cli>)
 endforeach()

@@ -131,34 +131,32 @@ class Program:
         )
 
 
-def host_results(folder: Path, programs: list[Program]) -> list[list[str]]:
-    library = folder / f"{programs[0].name}-{len(programs)}.so"
+def host_results(folder: Path, names: list[str]) -> list[list[str]]:
+    library = folder / f"{names[0]}-{len(names)}.so"
     subprocess.run(["clang-22", "-w", "-shared", "-fPIC", "-nostdlib", "-x", "c", folder / "batch.cl", "-o", library], check=True)
     host = ctypes.CDLL(str(library))
-    return [[str(host[p.name](lane, SEED) & 0xFFFFFFFF) for lane in range(LANES)] for p in programs]
+    return [[str(host[name](lane, SEED) & 0xFFFFFFFF) for lane in range(LANES)] for name in names]
 
 
-def check_batch(build: Path, folder: Path, programs: list[Program]) -> list[str]:
-    """Returns a line for each failure."""
+def check_batch(build: Path, folder: Path, text: str, names: list[str]) -> list[str]:
+    """Compares each function NAME on the host with the kernel kNAME. Returns a line for each failure."""
     source, module = folder / "batch.cl", folder / "batch.spv"
-    source.write_text(PRELUDE + "".join(program.source() for program in programs))
-    expected = host_results(folder, programs)
+    source.write_text(PRELUDE + text)
+    expected = host_results(folder, names)
     failures = []
     for level in ("-O0", "-O2"):
         clang = ["clang-22", "--target=spirv64", "-cl-std=CL2.0", "-w", "-fno-crash-diagnostics", "-c", level, source, "-o", module]
-        if subprocess.run(clang, capture_output=True, check=False).returncode:
-            if len(programs) == 1:
-                return [f"{programs[0].name} {level}: clang failed"]
-            middle = len(programs) // 2
-            return check_batch(build, folder, programs[:middle]) + check_batch(build, folder, programs[middle:])
-        runner = [build / "tests/opencl/run_kernels", module, str(LANES), str(SEED), *(f"k{p.name}" for p in programs)]
+        if subprocess.run(clang, check=False).returncode:
+            failures.append(f"{names[0]} to {names[-1]} {level}: clang failed")
+            continue
+        runner = [build / "tests/opencl/run_kernels", module, str(LANES), str(SEED), *(f"k{name}" for name in names)]
         reports = subprocess.run(runner, stdout=subprocess.PIPE, text=True, check=True).stdout.split("\f")[:-1]
-        assert len(reports) == 2 * len(programs)
+        assert len(reports) == 2 * len(names)
         for index, report in enumerate(reports):
             way, _, found = report.partition(": ")
             if found.split() != expected[index // 2]:
                 cause = "wrong results" if found[0].isdigit() else found
-                failures.append(f"{programs[index // 2].name} {level} {way}: {cause}")
+                failures.append(f"{names[index // 2]} {level} {way}: {cause}")
     return failures
 
 
@@ -180,7 +178,8 @@ def main() -> int:
         for first in range(options.first, end, BATCH):
             programs = [Program(seed) for seed in range(first, min(first + BATCH, end))]
             features.update(feature for program in programs for feature in program.features)
-            for failure in check_batch(options.build, Path(folder), programs):
+            text = "".join(program.source() for program in programs)
+            for failure in check_batch(options.build, Path(folder), text, [program.name for program in programs]):
                 print(failure, flush=True)
                 failures.append(failure)
     for feature, count in sorted(features.items()):

@@ -53,23 +53,27 @@ void spv_kernel_variable(Reader *r, Instruction in)
         spv_kernel_store(r, pointer, (Access){0}, spv_parts(r, in.words[VARIABLE_INITIALISER], pointer->type));
 }
 
+/* LLVM puts the tables that it makes of switches in global memory, and decorates them. */
+static void place_constant(Reader *r, Variable *variable)
+{
+    spv_new_variable_pointer(r, variable, SPACE_TABLE, LAYOUT_OURS)->is_read_only = true;
+    if (variable->storage != SpvStorageClassUniformConstant && !spv_decoration(r, variable->id, SpvDecorationConstant))
+        spv_fail(r, WS_ERROR_UNSUPPORTED, "program-scope variables are not supported, unless they are constant");
+    if (!variable->constant || variable->flags & VARIABLE_VARIES)
+        spv_fail(r, WS_ERROR_UNSUPPORTED, "a program-scope constant needs a constant initialiser");
+    if (variable->type->size > LIMIT_CONSTANT_BYTES)
+        spv_past_limit(r, "the constant tables are larger than %d bytes", LIMIT_CONSTANT_BYTES);
+}
+
 static void place_global(Reader *r, Variable *variable)
 {
     const uint32_t *user = r->at;
-    switch (variable->storage) {
-    case SpvStorageClassWorkgroup: spv_place_shared(r, variable); break;
-    case SpvStorageClassInput: spv_new_variable_pointer(r, variable, SPACE_BUILT_IN, LAYOUT_OURS); break;
-    case SpvStorageClassUniformConstant:
-        spv_new_variable_pointer(r, variable, SPACE_TABLE, LAYOUT_OURS)->is_read_only = true;
-        if (!variable->constant || variable->flags & VARIABLE_VARIES)
-            spv_fail(r, WS_ERROR_UNSUPPORTED, "a program-scope constant needs a constant initialiser");
-        if (variable->type->size > LIMIT_CONSTANT_BYTES)
-            spv_past_limit(r, "the constant tables are larger than %d bytes", LIMIT_CONSTANT_BYTES);
-        break;
-    default:
-        r->at = spv_definition(r, variable->id);
-        spv_fail(r, WS_ERROR_UNSUPPORTED, "program-scope variables are not supported, unless they are constant");
-    }
+    if (variable->storage == SpvStorageClassWorkgroup)
+        spv_place_shared(r, variable);
+    else if (variable->storage == SpvStorageClassInput)
+        spv_new_variable_pointer(r, variable, SPACE_BUILT_IN, LAYOUT_OURS);
+    else
+        place_constant(r, variable);
     r->at = user;
 }
 
