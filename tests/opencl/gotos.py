@@ -133,7 +133,8 @@ class Program:
 
 def host_results(folder: Path, names: list[str]) -> list[list[str]]:
     library = folder / f"{names[0]}-{len(names)}.so"
-    subprocess.run(["clang-22", "-w", "-shared", "-fPIC", "-nostdlib", "-x", "c", folder / "batch.cl", "-o", library], check=True)
+    clang = ["clang-22", "-w", "-shared", "-fPIC", "-nostdlib", "-x", "c"]
+    subprocess.run([*clang, str(folder / "batch.cl"), "-o", str(library)], check=True)
     host = ctypes.CDLL(str(library))
     return [[str(host[name](lane, SEED) & 0xFFFFFFFF) for lane in range(LANES)] for name in names]
 
@@ -145,11 +146,12 @@ def check_batch(build: Path, folder: Path, text: str, names: list[str]) -> list[
     expected = host_results(folder, names)
     failures = []
     for level in ("-O0", "-O2"):
-        clang = ["clang-22", "--target=spirv64", "-cl-std=CL2.0", "-w", "-fno-crash-diagnostics", "-c", level, source, "-o", module]
-        if subprocess.run(clang, check=False).returncode:
+        clang = ["clang-22", "--target=spirv64", "-cl-std=CL2.0", "-w", "-fno-crash-diagnostics", "-c", level]
+        if subprocess.run([*clang, str(source), "-o", str(module)], check=False).returncode:
             failures.append(f"{names[0]} to {names[-1]} {level}: clang failed")
             continue
-        runner = [build / "tests/opencl/run_kernels", module, str(LANES), str(SEED), *(f"k{name}" for name in names)]
+        runner = [str(build / "tests/opencl/run_kernels"), str(module), str(LANES), str(SEED)]
+        runner += [f"k{name}" for name in names]
         reports = subprocess.run(runner, stdout=subprocess.PIPE, text=True, check=True).stdout.split("\f")[:-1]
         assert len(reports) == 2 * len(names)
         for index, report in enumerate(reports):

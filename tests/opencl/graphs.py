@@ -1,10 +1,12 @@
+#!/usr/bin/env python3
 """Kernels whose control flow is a given graph, written straight in SPIR-V, and what they must compute.
 
 Each block mixes its number into a hash and branches on bits of that. A branch backwards is taken only while the count
-of steps is low, and otherwise leads to the next block.
+of steps is low, and otherwise leads to the next block. `graphs.py SHAPE BLOCKS` prints one, and `graphs.py` the shapes.
 """
 
 import random
+import sys
 from collections.abc import Callable
 
 Graph = list[list[int]]  # each block's successors; the last block has none
@@ -80,7 +82,8 @@ def assembly(graph: Graph) -> str:
         lines.append(f"%b{i} = OpLabel")
         x, steps = f"%x{i}", f"%s{i}"
         if not i:
-            lines += ["%all = OpLoad %three %ids", "%id = OpCompositeExtract %ulong %all 0", "%x0 = OpUConvert %uint %id"]
+            lines += ["%all = OpLoad %three %ids", "%id = OpCompositeExtract %ulong %all 0"]
+            lines.append("%x0 = OpUConvert %uint %id")
             steps = "%k0"
         elif len(before) == 1:
             x, steps = f"%y{before[0]}", f"%t{before[0]}"
@@ -90,3 +93,7 @@ def assembly(graph: Graph) -> str:
         lines += [f"%p{i} = OpIMul %uint {x} %golden", f"%y{i} = OpIAdd %uint %p{i} %k{i + 1}"]
         lines += [f"%t{i} = OpIAdd %uint {steps} %k1", *terminator(graph, i)]
     return "\n".join([*lines, "OpFunctionEnd", ""])
+
+
+if __name__ == "__main__":
+    print(assembly(make_graph(sys.argv[1], int(sys.argv[2]))) if sys.argv[1:] else "\n".join(SHAPES))

@@ -21,8 +21,8 @@ def write(name, text):
 
 def build(name, source, level="-O2"):
     module = HERE / f"{name}{level}.spv"
-    command = ["clang-22", "--target=spirv64", "-cl-std=CL2.0", "-w", "-c", level, write(f"{name}.cl", source), "-o", module]
-    subprocess.run(command, check=True)
+    command = ["clang-22", "--target=spirv64", "-cl-std=CL2.0", "-w", "-c", level]
+    subprocess.run([*command, write(f"{name}.cl", source), "-o", module], check=True)
     return module
 
 

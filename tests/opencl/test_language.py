@@ -99,7 +99,7 @@ class Command(unittest.TestCase):
         return wavesmith("compile", write("kernel.cl", source), *options)
 
     def test_metadata_follows_the_signature(self):
-        source = "kernel void k(char c, global int *o, local int *l, constant int *t, float4 v) { *o = get_local_size(0); }"
+        source = "kernel void k(char c, global int *o, local int *l, constant int *t, int4 v) { *o = get_work_dim(); }"
         self.assertEqual(self.compile(source, "-o", HERE / "k.elf").returncode, 0)
         notes = subprocess.check_output(["llvm-readelf-22", "--notes", HERE / "k.elf"], text=True)
         fields = re.findall(r"offset: +(\d+)\n(?:.*align.*\n)?.*size: +(\d+)\n.*value_kind: +(\w+)", notes)
@@ -111,13 +111,16 @@ class Command(unittest.TestCase):
         self.assertNotIn("reqd_workgroup_size", notes)
 
     def test_scalar_loads_only_from_what_is_never_written(self):
-        for qualifiers, scalar in (("constant int *", True), ("global const int *restrict", True), ("global const int *", False)):
+        cases = {"constant int *": True, "global const int *restrict": True, "global const int *": False}
+        for qualifiers, scalar in cases.items():
             source = f"kernel void k(global int *o, {qualifiers} p, int n) {{ while (n--) o[n] = *p++ * n; }}"
-            self.assertEqual("global_load" not in self.compile(source, "--emit", "asm", "-o", "-").stdout, scalar, qualifiers)
+            assembly = self.compile(source, "--emit", "asm", "-o", "-").stdout
+            self.assertIn("global_store", assembly)
+            self.assertEqual("global_load" not in assembly, scalar, qualifiers)
 
     def test_refusals(self):
         for source, message in (
-            ("int f(int n) { return n < 2 ? n : f(n - 1) * f(n - 2) + 1; } kernel void k(global int *o) { *o = f(*o); }", "recursion"),
+            ("int f(int n) { return n ? f(n / 2) / n : 1; } kernel void k(global int *o) { *o = f(*o); }", "recursion"),
             ("kernel void k(global float *o) { *o = tgamma(*o); }", "tgamma of OpenCL.std is not supported"),
             ("kernel void k(global double *o) { *o = sin(*o); }", "sin of OpenCL.std is not supported for doubles"),
             ("int elsewhere(void); kernel void k(global int *o) { *o = elsewhere(); }", "'elsewhere' has no body"),

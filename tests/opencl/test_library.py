@@ -94,12 +94,22 @@ VECTOR_CASES = {
     "(float4)(vload3(2, p), vload16(1, p + 1).sf)": [6, 7, 8, 32],
     "(vload8(1, p) * vload8(0, p)).odd": [9, 33, 65, 105],
     "(vstore3(a.xyz, 1, p), vload4(0, p + 3))": [1, -2, 2, 6],
-    "(vstore_half4_rtp(a + 0x1p-20f, 1, (global half *)p), vload_half4(1, (global half *)p))": [1 + 2**-10, -2 + 2**-10, 2 + 2**-9, 4 + 2**-8],
+    "(vstore_half4_rtp(a + 0x1p-20f, 1, (global half *)p), vload_half4(1, (global half *)p))": [
+        1 + 2**-10, -2 + 2**-10, 2 + 2**-9, 4 + 2**-8
+    ],
     "(vstorea_half3(a.xyz, 1, (global half *)p), (float4)(vload_half3(0, (global half *)p + 4), 0))": [1, -2, 2, 0],
-    "(float4)(native_sin(a.x), native_cos(a.x), native_tan(a.x), native_exp(a.x))": [f(1) for f in (math.sin, math.cos, math.tan, math.exp)],
-    "(float4)(native_log(a.w), native_powr(a.w, b.x), native_rsqrt(a.w), native_divide(a.x, a.w))": [math.log(4), 2, 0.5, 0.25],
-    "convert_float4(sqrt(convert_double4(a * a)) / 3 + fmod(convert_double4(a) * 0x1p70, 3))": [4 / 3, -4 / 3, 8 / 3, 7 / 3],
-    "convert_float4(convert_half4_rtp(n + 2048) + 0) - convert_float4(convert_double4(as_uint4(n))) * 0x1p-32f": [2052, 2046, 2054, 2048],
+    "(float4)(native_sin(a.x), native_cos(a.x), native_tan(a.x), native_exp(a.x))": [
+        f(1) for f in (math.sin, math.cos, math.tan, math.exp)
+    ],
+    "(float4)(native_log(a.w), native_powr(a.w, b.x), native_rsqrt(a.w), native_divide(a.x, a.w))": [
+        math.log(4), 2, 0.5, 0.25
+    ],
+    "convert_float4(sqrt(convert_double4(a * a)) / 3 + fmod(convert_double4(a) * 0x1p70, 3))": [
+        4 / 3, -4 / 3, 8 / 3, 7 / 3
+    ],
+    "convert_float4(convert_half4_rtp(n + 2048) + 0) - convert_float4(convert_double4(as_uint4(n))) * 0x1p-32f": [
+        2052, 2046, 2054, 2048
+    ],
     "convert_float4(exp2(convert_half4(a)) / convert_half4(b))": [4, 1 / 16, -0.5, 8],
 }
 
@@ -107,14 +117,20 @@ VECTOR_CASES = {
 class Library(unittest.TestCase):
     def test_integers(self):
         body = "".join(f"*o++ = {text};" for text in INTEGER_CASES)
-        head = f"size_t i = get_global_id(0); T x = v[3 * i], y = v[3 * i + 1], z = v[3 * i + 2]; o += {len(INTEGER_CASES)} * i;"
-        source = "".join(f"#define T {name}\n{saturating_conversions(name)}\nkernel void k{name}(global T *o, global T *v) {{{head}{body}}}\n" for name in TYPES)
+        head = "size_t i = get_global_id(0); T x = v[3 * i], y = v[3 * i + 1], z = v[3 * i + 2];"
+        head += f"o += {len(INTEGER_CASES)} * i;"
+        source = "".join(
+            f"#define T {name}\n{saturating_conversions(name)}\n"
+            f"kernel void k{name}(global T *o, global T *v) {{{head}{body}}}\n"
+            for name in TYPES
+        )
         module = build("integers", source)
         for name in TYPES:
             t = Integer(name)
-            rows = [(x, y, z) for x, y in itertools.product(t.edges(), repeat=2) for z in random.Random(x).sample(t.edges(), 2)]
-            arguments = [buffer(t.letter, [0] * len(rows) * len(INTEGER_CASES)), buffer(t.letter, itertools.chain(*rows))]
-            found = run(module, f"k{name}", arguments, len(rows))[0]
+            pairs = itertools.product(t.edges(), repeat=2)
+            rows = [(x, y, z) for x, y in pairs for z in random.Random(x).sample(t.edges(), 2)]
+            results = buffer(t.letter, [0] * len(rows) * len(INTEGER_CASES))
+            found = run(module, f"k{name}", [results, buffer(t.letter, itertools.chain(*rows))], len(rows))[0]
             for n, (text, exact) in enumerate(INTEGER_CASES.items()):
                 with self.subTest(f"{text} of {name}"):
                     self.assertEqual(found[n :: len(INTEGER_CASES)], [t.wrap(exact(t, *row)) for row in rows])
