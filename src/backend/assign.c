@@ -173,7 +173,6 @@ bool assign_registers(const MProgram *program, const Webs *webs, Demand limit, u
     for (Bank bank = 0; bank < BANK_COUNT; bank++)
         a.busy[bank] =
             ARENA_ZEROED(program->arena, uint64_t, BITSET_WORDS(2 * (size_t)program->insts.count) * banks[bank].count);
-    result->physical = ARENA_ARRAY(program->arena, Reg, program->vregs.count);
     for (Reg reg = 0; reg < FIRST_VIRTUAL; reg++)
         result->physical[reg] = reg;
     result->used = (Demand){{0}};
@@ -200,6 +199,10 @@ bool assign_registers(const MProgram *program, const Webs *webs, Demand limit, u
 
 bool allocate_registers(const MProgram *program, const Liveness *liveness, Demand limit, Allocation *result)
 {
+    result->physical = ARENA_ARRAY(program->arena, Reg, program->vregs.count);
+    ArenaMark mark = arena_mark(program->arena);
     Webs webs = build_webs(program, liveness, false);
-    return assign_registers(program, &webs, limit, NULL, result);
+    bool fits = assign_registers(program, &webs, limit, NULL, result);
+    arena_rewind(program->arena, mark);
+    return fits;
 }

@@ -53,6 +53,7 @@ static bool schedule_and_allocate(MProgram *program, const Liveness *liveness, c
     Demand unlimited = {{[BANK_SCALAR] = limit.regs[BANK_SCALAR], [BANK_VECTOR] = TARGET_VGPRS}};
     for (int32_t attempt = 1; attempt <= SCHEDULE_ATTEMPTS; attempt++) {
         Allocation allocation = {.spilled = result->spilled};
+        ArenaMark mark = arena_mark(program->arena);
         program->insts.items = schedule_loads(program, liveness, pressure, aim);
         bool fits = allocate_registers(program, liveness, unlimited, &allocation);
         int32_t excess = allocation.used.regs[BANK_VECTOR] - vgprs;
@@ -61,6 +62,7 @@ static bool schedule_and_allocate(MProgram *program, const Liveness *liveness, c
             return true;
         }
         program->insts.items = unscheduled;
+        arena_rewind(program->arena, mark);
         aim.regs[BANK_SCALAR] -= fits ? 0 : SGPR_SLACK;
         aim.regs[BANK_VECTOR] -= excess > 0 ? attempt * (excess + VGPR_SLACK) : 0;
     }
@@ -85,6 +87,12 @@ static bool remake_and_allocate(MProgram *program, Liveness *liveness, Demand li
     return true;
 }
 
+/* Where this is wrong, spilling finds that it has nothing to do. */
+static bool is_hopeless(Demand peak, Demand limit)
+{
+    return peak.regs[BANK_SCALAR] > 2 * limit.regs[BANK_SCALAR] || 2 * peak.regs[BANK_VECTOR] > 3 * TARGET_VGPRS;
+}
+
 static Allocation fit_registers(MProgram *program, const BackendOptions *options)
 {
     Demand limit = register_limit(program, options);
@@ -101,7 +109,7 @@ static Allocation fit_registers(MProgram *program, const BackendOptions *options
         return allocation;
 
     /* Pressure counts both sides of a copy, so only an allocation tells what a heavy program really needs. */
-    bool fits = allocate_registers(program, &liveness, limit, &allocation);
+    bool fits = !is_hopeless(pressure.peak, limit) && allocate_registers(program, &liveness, limit, &allocation);
     bool remade = remake_and_allocate(program, &liveness, limit, fits, &allocation);
     if (!fits && !remade) {
         allocation = allocate_with_spills(program, limit);

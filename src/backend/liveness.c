@@ -8,6 +8,9 @@
 /* Gaps in a range matter less for scalars, which live through both arms of a divergent if anyway. */
 static const uint32_t longest_trace[BANK_COUNT] = {[BANK_SCALAR] = 48, [BANK_VECTOR] = 384};
 
+/* Many long traces would add up to values times blocks. So they share an allowance, after which each is short. */
+enum { STEPS_PER_INSTRUCTION = 8, SHORT_TRACE = 12 };
+
 /* Blocks are numbered from 1 here, so that 0 is none. */
 typedef struct Trace {
     uint32_t first_def, last_def, last_use;
@@ -25,6 +28,7 @@ typedef struct Tracer {
     uint32_t *live_out;
     BlockMarks *marks;
     uint32_t *worklist, *found;
+    int64_t allowance;
 } Tracer;
 
 static void push(Tracer *tracer, uint32_t *head, uint32_t item)
@@ -78,6 +82,7 @@ static bool trace_register(Tracer *tracer, uint32_t reg, const Trace *trace, Pre
             if (found == budget)
                 return false;
             tracer->found[found++] = from;
+            tracer->allowance--;
             if (marks[from].defined != reg && marks[from].live_in != reg) {
                 marks[from].live_in = reg;
                 tracer->worklist[pending++] = from;
@@ -137,7 +142,8 @@ Liveness find_liveness(const MProgram *program)
                      .live_out = ARENA_ZEROED(arena, uint32_t, blocks),
                      .marks = ARENA_ZEROED(arena, BlockMarks, blocks),
                      .worklist = ARENA_ARRAY(arena, uint32_t, blocks),
-                     .found = ARENA_ARRAY(arena, uint32_t, blocks)};
+                     .found = ARENA_ARRAY(arena, uint32_t, blocks),
+                     .allowance = (int64_t)STEPS_PER_INSTRUCTION * program->insts.count};
     VECTOR_RESERVE(arena, tracer.links, 1 + 32 * (size_t)blocks);
     tracer.links.items[tracer.links.count++] = (LiveLink){0, 0};
     Span *spans = NULL;
@@ -156,7 +162,8 @@ Liveness find_liveness(const MProgram *program)
             VReg vreg = program->vregs.items[reg];
             if (!traces[reg].uses || !traces[reg].first_def || (vreg.flags & VREG_RESERVED) ||
                 (!is_argument(vreg, &traces[reg]) &&
-                 trace_register(&tracer, reg, &traces[reg], graphs[vreg.bank], longest_trace[vreg.bank])))
+                 trace_register(&tracer, reg, &traces[reg], graphs[vreg.bank],
+                                tracer.allowance > 0 ? longest_trace[vreg.bank] : SHORT_TRACE)))
                 continue;
             Span span = span_of(&traces[reg], &loops);
             /* A last definition in the span's last block would make it look dead on the way in. */

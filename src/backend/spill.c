@@ -222,11 +222,15 @@ Allocation allocate_with_spills(MProgram *program, Demand limit)
     Spiller s = {.program = program, .scratch_base = round_up(program->shader->scratch_bytes, 4)};
     uint32_t selected_count = program->vregs.count;
     for (;;) {
+        result.physical = ARENA_ARRAY(program->arena, Reg, program->vregs.count);
+        ArenaMark mark = arena_mark(program->arena);
         Liveness liveness = find_liveness(program);
         Webs webs = build_webs(program, &liveness, true);
         uint64_t *failed = ARENA_ZEROED(program->arena, uint64_t, BITSET_WORDS(program->vregs.count));
-        if (assign_registers(program, &webs, limit, failed, &result))
+        if (assign_registers(program, &webs, limit, failed, &result)) {
+            arena_rewind(program->arena, mark);
             break;
+        }
         s.webs = &webs;
         s.failed = failed;
         s.first_new_reg = program->vregs.count;

@@ -4,6 +4,10 @@
  * first: a loop's back edge then wins over its entry, and each merge touches only the front of the longer list. */
 #include "backend/webs.h"
 
+/* In a deep nest, each copy lies in the middle of a long list. Once the searches have used up an allowance, a copy
+ * stays unless a short search clears it. */
+enum { STEPS_PER_INSTRUCTION = 16, SHORT_SEARCH = 32 };
+
 typedef struct RangeBuilder {
     const MProgram *program;
     const Liveness *liveness;
@@ -155,11 +159,14 @@ static bool hold_same_value(const Segment *a, const Segment *b)
     return a_value == b_value || a_value == b->reg || b_value == a->reg;
 }
 
-static bool interfere(const Segment *segments, uint32_t a, uint32_t b)
+static bool may_interfere(const Segment *segments, uint32_t a, uint32_t b, int64_t *allowance)
 {
+    *allowance = MAX(*allowance, SHORT_SEARCH);
     for (; a && b; a = segments[a].next) {
-        while (b && segments[b].end <= segments[a].start)
+        while (--*allowance >= 0 && b && segments[b].end <= segments[a].start)
             b = segments[b].next;
+        if (*allowance < 0)
+            return true;
         for (uint32_t c = b; segments[c].start < segments[a].end; c = segments[c].next)
             if (segments[c].end > segments[a].start && !hold_same_value(&segments[a], &segments[c]))
                 return true;
@@ -188,7 +195,7 @@ static uint32_t find_leader(uint32_t *leaders, uint32_t reg)
     return reg;
 }
 
-static void coalesce(const MProgram *program, Webs *webs, uint32_t a, uint32_t b, bool spilling)
+static void coalesce(const MProgram *program, Webs *webs, uint32_t a, uint32_t b, bool spilling, int64_t *allowance)
 {
     a = find_leader(webs->leaders, a);
     b = find_leader(webs->leaders, b);
@@ -204,7 +211,7 @@ static void coalesce(const MProgram *program, Webs *webs, uint32_t a, uint32_t b
         offset + narrow.size > wide.size || (unsigned)offset % tuple_alignment(narrow.bank, narrow.size))
         return;
     for (unsigned i = 0; i < narrow.size; i++)
-        if (interfere(webs->segments.items, webs->ranges[into + i], webs->ranges[from + i]))
+        if (may_interfere(webs->segments.items, webs->ranges[into + i], webs->ranges[from + i], allowance))
             return;
     for (unsigned i = 0; i < narrow.size; i++) {
         webs->ranges[into + i] = merge_ranges(webs->segments.items, webs->ranges[into + i], webs->ranges[from + i]);
@@ -244,9 +251,10 @@ Webs build_webs(const MProgram *program, const Liveness *liveness, bool spilling
     }
     add_reservations(&b);
 
+    int64_t allowance = (int64_t)STEPS_PER_INSTRUCTION * program->insts.count;
     for (uint32_t i = 0; i < b.copies.count; i++) {
         const MInst *copy = &program->insts.items[b.copies.items[i]];
-        coalesce(program, webs, operand_reg(copy->dst[0]), operand_reg(copy->src[0]), spilling);
+        coalesce(program, webs, operand_reg(copy->dst[0]), operand_reg(copy->src[0]), spilling, &allowance);
     }
     for (uint32_t i = 0; i < b.loads_in_flight.count; i++) {
         Segment *segment = &webs->segments.items[b.loads_in_flight.items[i]];

@@ -24,6 +24,7 @@ typedef struct Webs {
 /* With `spilling`, pinned registers stay apart from those that may be spilled. */
 Webs build_webs(const MProgram *program, const Liveness *liveness, bool spilling);
 
-/* Gives each web registers below `limit`. With no `failed`, stops at the first that finds none. Otherwise the webs that
- * are dearest to spill choose first, and the leaders of those that find none are added to that bit set. */
+/* Fills `result->physical` with registers below `limit`. With no `failed`, stops at the first that finds none.
+ * Otherwise the webs that are dearest to spill choose first, and the leaders of those that find none are added to that
+ * bit set. */
 bool assign_registers(const MProgram *program, const Webs *webs, Demand limit, uint64_t *failed, Allocation *result);

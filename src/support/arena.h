@@ -64,6 +64,25 @@ static inline void *arena_zeroed(Arena *arena, size_t size)
     return memset(arena_alloc(arena, size), 0, size);
 }
 
+/* A point to go back to. Rewinding frees all that was allocated since, so no older vector may have grown meanwhile. */
+typedef struct ArenaMark {
+    char *next, *end;
+    ArenaChunk *chunk;
+} ArenaMark;
+
+static inline ArenaMark arena_mark(const Arena *arena)
+{
+    return (ArenaMark){arena->next, arena->end, arena->current};
+}
+
+static inline void arena_rewind(Arena *arena, ArenaMark mark)
+{
+    arena->next = mark.next;
+    arena->end = mark.end;
+    arena->current = mark.chunk;
+    ASAN_POISON_MEMORY_REGION(mark.next, (size_t)(mark.end - mark.next));
+}
+
 /* A growable array; all zeros is an empty one. Growing moves the items, so hold indices across a push. */
 #define VECTOR(Type)              \
     struct {                      \
