@@ -24,6 +24,7 @@ if(WAVESMITH_TOOLS)
     foreach(program sim runtime cli vulkan amdgpu)
         add_subdirectory(src/${program})
     endforeach()
+    add_subdirectory(bench)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL AND WAVESMITH_TOOLS)

@@ -10,7 +10,7 @@ TEST_PACKAGES = $(BUILD_PACKAGES) libcmocka-dev python3 git file dpkg-dev glslan
                 lld-22 mesa-vulkan-drivers vulkan-tools vulkan-validationlayers libhsa-runtime-dev chromium graphviz
 CONFIGURE = cmake -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release $(CMAKE_OPTIONS)
 
-.PHONY: all demo test install deb bench-cycles clean
+.PHONY: all demo test install deb bench bench-scale bench-cycles timed clean
 
 all:
 	@scripts/install-packages $(BUILD_PACKAGES)
@@ -37,8 +37,19 @@ deb: all
 	@scripts/install-packages file dpkg-dev
 	cd $(BUILD) && cpack
 
+timed:
+	@scripts/install-packages $(BUILD_PACKAGES) python3 glslang-tools
+	@$(CONFIGURE) -B build-bench -DWAVESMITH_TESTS=OFF
+	@cmake --build build-bench -j $(JOBS) --target wavesmith_timed
+
+bench: all timed
+	bench/speed --build $(BUILD) --shared $(SHARED) $(BENCH_OPTIONS)
+
+bench-scale: timed
+	bench/scale $(BENCH_OPTIONS)
+
 bench-cycles: all
 	bench/cycles --build $(BUILD) --shared $(SHARED) $(BENCH_OPTIONS)
 
 clean:
-	rm -rf $(BUILD) $(TEST_BUILD) build-sanitize
+	rm -rf $(BUILD) $(TEST_BUILD) build-sanitize build-threads build-fuzz build-bench
