@@ -9,6 +9,13 @@ add_library(wavesmith_objects OBJECT ${compiler_sources})
 target_include_directories(wavesmith_objects PRIVATE include src)
 include(src/spirv/names.cmake)
 
+# The rules make one huge function, which clang takes minutes to give every check. ASan still sees its accesses.
+if(CMAKE_C_COMPILER_ID STREQUAL Clang AND CMAKE_C_FLAGS_RELEASE MATCHES sanitize=address)
+    set(checks pointer-overflow,null,alignment,object-size,bounds,fuzzer-no-link)
+    set_source_files_properties(src/ir/match.c PROPERTIES COMPILE_OPTIONS
+                                "-fno-sanitize=${checks};-fno-sanitize-address-use-after-scope")
+endif()
+
 # All the objects as one. Link-time optimisation happens here, once, so the command runs the code that users link.
 set(internal_objects $<TARGET_OBJECTS:wavesmith_objects>)
 if(WAVESMITH_LTO AND CMAKE_C_COMPILER_ID STREQUAL GNU)
