@@ -117,8 +117,10 @@ static bool deliver_the_same(const Replay *r, IrValue exit, IrValue other)
         return r->nodes[other].imm == block;
     const IrValue *edges = r->regions->edges + r->nodes[first_phi].arg[0];
     uint32_t edge = 0;
-    while (edges[edge] != exit)
-        edge++;
+    for (uint32_t end = r->nodes[first_phi].arg[1]; end - edge > 1;) { /* the edges are in order */
+        uint32_t middle = (edge + end) / 2;
+        *(edges[middle] <= exit ? &edge : &end) = middle;
+    }
     for (IrValue phi = first_phi; is_op(r->from, phi, IR_PHI); phi++)
         if (phi_operands(r->from, phi)[edge] != phi_operands(r->from, phi)[edge + 1])
             return false;

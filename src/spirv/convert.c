@@ -65,11 +65,26 @@ static bool saturates(Reader *r, Instruction in)
     return r->kernel && spv_decoration(r, in.words[2], SpvDecorationSaturatedConversion);
 }
 
+/* A global id is such a b64, and most kernels want only its lower half. */
+static bool is_sum_with_argument(const IrBuilder *b, IrValue x)
+{
+    const IrNode *sum = ir_node(b, x);
+    return sum->op == IR_IADD && sum->type == IR_B64 &&
+           (ir_node(b, sum->arg[0])->op == IR_ARGUMENT || ir_node(b, sum->arg[1])->op == IR_ARGUMENT);
+}
+
 void spv_integer_convert(Reader *r, Instruction in)
 {
     Shape shape = spv_result_shape(r, in, TYPE_INT, 0);
     Value x = spv_operand_of(r, in.words[3], TYPE_INT, shape.count);
     IrValue *result = spv_components(r, in);
+    if (r->kernel && spv_is_scalar(x.type) && shape.bits == 32 && is_sum_with_argument(&r->b, x.parts[0]) &&
+        !saturates(r, in)) {
+        IrNode sum = *ir_node(&r->b, x.parts[0]);
+        IrValue first = spv_dword(r, sum.arg[0], 0);
+        result[0] = ir_op2(&r->b, IR_IADD, first, spv_dword(r, sum.arg[1], 0));
+        return;
+    }
     for (unsigned i = 0; i < shape.count; i++)
         result[i] = saturates(r, in)
                         ? spv_saturate(r, x.parts[i], x.type->shape.bits, in.variant, shape.bits, in.variant)

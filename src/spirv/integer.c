@@ -82,6 +82,21 @@ static uint8_t wrap_flags(Reader *r, Instruction in, Shape shape)
     return flags | (spv_decoration(r, in.words[2], SpvDecorationNoSignedWrap) ? IR_NO_SIGNED_WRAP : 0);
 }
 
+/* As one multiply-add and two multiplications. LLVM has narrowed a kernel's products whose upper half is unused. */
+static IrValue wide_product(Reader *r, IrValue x, IrValue y)
+{
+    IrBuilder *b = &r->b;
+    IrWords first = ir_words(b, x), second = ir_words(b, y);
+    if (!((ir_node(b, x)->flags | ir_node(b, y)->flags) & IR_DIVERGENT) || !b->program.facts[first.high].max ||
+        !b->program.facts[second.high].max || ir_node(b, first.high)->op == IR_SAR)
+        return ir_op2(b, IR_IMUL, x, y);
+    IrValue across = ir_op2(b, IR_IMUL, first.low, second.high);
+    across = ir_op2(b, IR_IADD, across, ir_op2(b, IR_IMUL, first.high, second.low));
+    IrValue low = ir_op2(b, IR_IMUL, first.low, second.low);
+    IrValue product = ir_join(b, low, ir_op2(b, IR_UMUL_HI, first.low, second.low));
+    return ir_op2(b, IR_IADD, product, ir_join(b, spv_u32(r, 0), across));
+}
+
 void spv_integer_binary(Reader *r, Instruction in)
 {
     Shape shape = spv_result_shape(r, in, TYPE_INT, 0);
@@ -90,7 +105,9 @@ void spv_integer_binary(Reader *r, Instruction in)
     uint8_t flags = r->ids[in.words[2]].decorations ? wrap_flags(r, in, shape) : 0;
     IrValue *result = spv_components(r, in);
     for (unsigned i = 0; i < shape.count; i++)
-        result[i] = ir_emit(&r->b, (IrNode){.op = in.variant, .flags = flags, .arg = {x[i], y[i]}});
+        result[i] = r->kernel && shape.bits == 64 && in.variant == IR_IMUL
+                        ? wide_product(r, x[i], y[i])
+                        : ir_emit(&r->b, (IrNode){.op = in.variant, .flags = flags, .arg = {x[i], y[i]}});
 }
 
 void spv_integer_unary(Reader *r, Instruction in)

@@ -10,10 +10,11 @@ typedef enum VariableFlag {
     VARIABLE_USED = 1 << 1,    /* a global that the entry point names */
     VARIABLE_INDEXED = 1 << 2, /* with an index that is not a constant */
     VARIABLE_WRITTEN = 1 << 3,
-    VARIABLE_VARIES = 1 << 4,   /* written with anything but `constant` */
-    VARIABLE_IN_TABLE = 1 << 5, /* its argument is a table of descriptors */
-    VARIABLE_ESCAPES = 1 << 6,  /* a kernel uses its address as a value */
-    VARIABLE_MIXED = 1 << 7,    /* a phi or select may give a pointer into it or into something else */
+    VARIABLE_VARIES = 1 << 4,     /* written with anything but `constant` */
+    VARIABLE_IN_TABLE = 1 << 5,   /* its argument is a table of descriptors */
+    VARIABLE_ESCAPES = 1 << 6,    /* a kernel uses its address as a value */
+    VARIABLE_MIXED = 1 << 7,      /* a phi or select may give a pointer into it or into something else */
+    VARIABLE_STEPS_BACK = 1 << 8, /* a kernel adds a negative constant to a pointer into it */
 } VariableFlag;
 
 /* An OpVariable or a parameter. */

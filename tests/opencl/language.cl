@@ -132,6 +132,12 @@ kernel void pointers(global int *o, int back)
     end[-1] = end - o;
 }
 
+kernel void neighbours(global int *o, global const int *in)
+{
+    global const int *p = in + 70 + get_local_id(0);
+    o[get_local_id(0)] = p[-70] + 100 * p[-64] + 10000 * (p[1] - p[-1]);
+}
+
 kernel void copies(global char *to, global const char *from, int n)
 {
     __builtin_memcpy(to + 1, from + 2, n);

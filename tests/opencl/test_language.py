@@ -75,6 +75,9 @@ class Optimised(unittest.TestCase):
     def test_pointer_arithmetic(self):
         self.assertEqual(self.launch("pointers", [zeros(3), "i32=-2"]), [[18, 19, 3]])
 
+    def test_negative_indices(self):
+        self.assertEqual(self.launch("neighbours", [zeros(2), buffer("i", range(80))], 2)[0], [20600, 20701])
+
     def test_copies(self):
         source, expected = [i % 251 for i in range(704)], [0] * 704
         expected[1:40], expected[50:71], expected[100:701] = source[2:41], [9] * 21, source[:601]

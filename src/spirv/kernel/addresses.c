@@ -202,6 +202,12 @@ void spv_advance(Reader *r, Pointer *pointer, IrValue index, uint32_t stride, bo
         return;
     if (pointer->space == SPACE_PROMOTED)
         spv_invalid(r, "its base is used before its definition");
+    uint64_t back = ir_is_const(b, index) ? -(uint64_t)sign_extend(spv_const_bits(r, index), ir_bits(ir_type(b, index)))
+                                          : UINT64_MAX;
+    if (is_wide && back <= pointer->constant / stride) {
+        pointer->constant -= (uint32_t)back * stride;
+        return;
+    }
     bool is_near = farthest + pointer->constant < LARGEST_OFFSET;
     if (is_near && ir_is_const(b, index) &&
         (is_wide || in_bounds || !pointer->offset || pointer->space == SPACE_SHARED)) {

@@ -45,6 +45,16 @@ static void note_cast(Reader *r, Instruction in)
     }
 }
 
+static void note_chain(Reader *r, Instruction in)
+{
+    if (in.count <= 4)
+        return;
+    const uint32_t *index = r->words + spv_id(r, in.words[4])->offset;
+    bool is_negative =
+        index != r->words && spv_opcode(index) == SpvOpConstant && index[spv_length(index) - 1] > INT32_MAX;
+    mark(r, in.words[3], VARIABLE_INDEXED | (is_negative ? VARIABLE_STEPS_BACK : 0));
+}
+
 static bool is_choice(const uint32_t *words)
 {
     return spv_opcode(words) == SpvOpPhi || spv_opcode(words) == SpvOpSelect;
@@ -77,7 +87,7 @@ void spv_note_kernel_pointers(Reader *r, Instruction in, PointerUse use)
     case POINTERS_VALUES: note_values(r, in); break;
     case POINTERS_EXTENDED: note_extended(r, in); break;
     case POINTERS_STORED: mark(r, in.words[2], VARIABLE_ESCAPES); break;
-    case POINTERS_DERIVED: mark(r, in.words[3], in.count > 4 ? VARIABLE_INDEXED : 0); break;
+    case POINTERS_DERIVED: note_chain(r, in); break;
     case POINTERS_READ:
         mark(r, in.words[3], spv_opcode(in.words) == SpvOpCompositeInsert ? VARIABLE_ESCAPES : 0);
         break;

@@ -1,7 +1,11 @@
 /* A kernel's execution modes and parameters. Arguments lie in the order of the signature, each at its own alignment. */
+#include "ir/words.h"
 #include "spirv/kernel/kernel.h"
 
 enum { MODE_KIND = 2, MODE_OPERAND, LOCAL_POINTER_BYTES = 4, SEGMENT_ALIGNMENT = 16 };
+
+/* An access's constant cannot be negative. With its base this much lower, p[i - 1] has the same base as p[i]. */
+enum { ROOM_BELOW = 256 };
 
 bool spv_apply_kernel_mode(Reader *r, Instruction in)
 {
@@ -60,6 +64,14 @@ static Pointer *add_value(Reader *r, Variable *parameter, const Type *type, uint
     return spv_copy_pointer(r, &pointer);
 }
 
+/* Word by word, since the builder would move a constant addend past the index that each lane adds. */
+static IrValue lowered(IrBuilder *b, IrValue address)
+{
+    IrWords words = ir_words(b, address);
+    IrValue high = ir_op2(b, IR_ISUB, words.high, ir_count_if(b, ir_icmp_imm(b, IR_LT, words.low, ROOM_BELOW)));
+    return ir_join(b, ir_op_imm(b, IR_ISUB, words.low, ROOM_BELOW), high);
+}
+
 /* What a restrict pointer reads, only pointers made from it may write. */
 static const Pointer *add_address(Reader *r, const Variable *parameter, const Type *type)
 {
@@ -73,6 +85,11 @@ static const Pointer *add_address(Reader *r, const Variable *parameter, const Ty
     uint32_t offset = spv_append_kernel_argument(r, argument, argument.size);
     Pointer pointer = spv_pointer_at(r, spv_argument(r, IR_B64, offset), type);
     pointer.alignment = declared_alignment(r, id);
+    if (parameter->flags & VARIABLE_STEPS_BACK) {
+        pointer.base = lowered(&r->b, pointer.base);
+        pointer.constant = ROOM_BELOW;
+        pointer.alignment = MIN(pointer.alignment, ROOM_BELOW);
+    }
     if (!is_written && spv_has_attribute(r, id, SpvFunctionParameterAttributeNoAlias)) {
         pointer.is_read_only = true;
         pointer.qualifiers = QUALIFIER_NON_WRITABLE;
