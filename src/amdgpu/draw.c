@@ -22,7 +22,6 @@
     X(GS_USER_DATA,      0xb230,  0xb230,  0xb230,  4, 4)           \
     X(GS_POINTER,        0xb208,  0xb220,  0xb210,  4, 4)           \
     X(STAGES_EN,         0x28b54, 0x28b54, 0x28a98, 0, 0)           \
-    X(PRIMITIVEID_EN,    0x28a84, 0x28a84, 0x30988, 0, 0)           \
     X(VS_OUT_CONFIG,     0x286c4, 0x286c4, 0xb0c4,  0, 0)           \
     X(POS_FORMAT,        0x2870c, 0x2870c, 0x2864c, 0, 0)           \
     X(VS_OUT_CNTL,       0x2881c, 0x2881c, 0x28818, 0, 0)           \
@@ -174,7 +173,6 @@ bool run_draw(Queue *queue, uint32_t vertex_count, const uint32_t *indices)
         .pixel = read_shader(queue, PS_PGM_LO, field(get(queue, PS_IN_CONTROL), 15, 15)),
         .vertex_pointer = join_words(get(queue, GS_POINTER), *locate(queue, GS_POINTER, 1)),
         .vgt_shader_stages_en = stages,
-        .vgt_primitiveid_en = get(queue, PRIMITIVEID_EN),
         .spi_vs_out_config = get(queue, VS_OUT_CONFIG),
         .spi_shader_pos_format = get(queue, POS_FORMAT),
         .pa_cl_vs_out_cntl = get(queue, VS_OUT_CNTL),

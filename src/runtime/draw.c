@@ -43,7 +43,6 @@ static void set_registers(Drawing *drawing)
     sim_draw *packet = &drawing->packet;
     uint32_t *const places[WS_REGISTER_COUNT] = {
         [WS_VGT_SHADER_STAGES_EN] = &packet->vgt_shader_stages_en,
-        [WS_VGT_PRIMITIVEID_EN] = &packet->vgt_primitiveid_en,
         [WS_SPI_VS_OUT_CONFIG] = &packet->spi_vs_out_config,
         [WS_SPI_SHADER_POS_FORMAT] = &packet->spi_shader_pos_format,
         [WS_PA_CL_VS_OUT_CNTL] = &packet->pa_cl_vs_out_cntl,

@@ -62,7 +62,7 @@ typedef struct sim_draw {
     uint64_t vertex_pointer; /* the driver's own, in s[0:1] of a vertex wave */
 
     /* The registers, by AMD's names. */
-    uint32_t vgt_shader_stages_en, vgt_primitiveid_en, spi_vs_out_config, spi_shader_pos_format, pa_cl_vs_out_cntl;
+    uint32_t vgt_shader_stages_en, spi_vs_out_config, spi_shader_pos_format, pa_cl_vs_out_cntl;
     uint32_t spi_ps_input_ena, spi_ps_input_addr, spi_ps_in_control, spi_baryc_cntl;
     uint32_t spi_ps_input_cntl[SIM_MAX_PARAMETERS];
     uint32_t spi_shader_z_format, spi_shader_col_format, cb_shader_mask, db_shader_control;

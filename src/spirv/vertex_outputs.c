@@ -238,6 +238,9 @@ static void export_primitive(Reader *r)
     begin_lanes(r, WAVE_PRIMITIVES);
     IrValue primitive = spv_export_data(r, (IrValue[4]){ir_input(&r->b, IR_PRIMITIVE)});
     if (passes_primitive_id(r)) {
+        /* The ring keeps a slot for each vertex even if it has no parameter. This location is never routed. */
+        if (r->stage->graphics->info.uses_attribute_ring && !r->stage->graphics->info.parameter_count)
+            add_parameter(r, WS_LOCATION_POINT_COORD, 0);
         unsigned parameter = add_parameter(r, WS_LOCATION_PRIMITIVE_ID, 1);
         IrValue id = spv_export_data(r, (IrValue[4]){ir_input(&r->b, IR_PRIMITIVE_ID)});
         if (r->stage->graphics->info.uses_attribute_ring)

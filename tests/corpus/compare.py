@@ -23,18 +23,27 @@ SMALLEST_NORMAL = {"e": 2**-14, "f": 2**-126, "d": 2**-1022}
 NUDGES = 8
 NUDGE_FACTOR = 4
 BUDGET = 2_000_000
+DISPUTED = "agree except where lavapipe and ACO differ"
 
 
 def differences(
-    layout: Layout, before: bytes, expected: bytes, nudged: list[bytes], found: bytes, half_precision: bool
+    layout: Layout,
+    before: bytes,
+    expected: bytes,
+    nudged: list[bytes],
+    found: bytes,
+    half_precision: bool,
+    second: bytes,
 ) -> Iterator[str]:
     """Beyond TOLERANCE, a float may be off by a few times what it moves when the last bits of the inputs do.
 
-    That allows for long sums and steep functions only where the shader has them.
+    That allows for long sums and steep functions only where the shader has them. A value for which a `second`
+    witness differs from the first is not judged.
     """
     if found == expected:
         return
     old, right, ours, *near = map(layout.format.unpack, (before, expected, found, *nudged))
+    disputed = layout.format.unpack(second) if second else ()
     written = [i for i, code in enumerate(layout.codes) if code in TOLERANCE and right[i] != old[i]]
     sizes = sorted(abs(right[i]) for i in written if math.isfinite(right[i]))
     typical = sizes[len(sizes) // 2] if sizes else 0
@@ -43,6 +52,8 @@ def differences(
     typical_shift = finite_shifts[len(finite_shifts) // 2] if finite_shifts else 0
     for i, code in enumerate(layout.codes):
         if ours[i] == right[i] or math.isnan(ours[i]) and math.isnan(right[i]):
+            continue
+        if disputed and not math.isclose(disputed[i], right[i], rel_tol=TOLERANCE.get(code, 0)):
             continue
         if i in shifts:
             precision = "e" if half_precision else code
@@ -53,7 +64,7 @@ def differences(
         yield f"byte {layout.offsets[i]} is {ours[i]!r}, not {right[i]!r}"
 
 
-def mismatch(runners: Runners, search: Search, trial: Trial) -> str:
+def mismatch(runners: Runners, search: Search, trial: Trial, second: list[bytes] | None = None) -> str:
     """Empty if our code agrees."""
     try:
         found = runners.ours.run(trial.dispatch, search.settings._replace(budget=10 * BUDGET))
@@ -64,9 +75,32 @@ def mismatch(runners: Runners, search: Search, trial: Trial) -> str:
     nudged = [search.nudged_results(trial) for _ in range(NUDGES)]
     for i, (layout, buffer) in enumerate(zip(search.layouts, trial.dispatch.buffers)):
         near = [results[i] for results in nudged]
-        if wrong := list(differences(layout, buffer.data, trial.results[i], near, found[i], search.half_precision)):
-            return f"{len(wrong)} values of {buffer.kind.name.lower()} {buffer.set}:{buffer.binding} differ: " + "; ".join(wrong[:3])
+        if wrong := list(
+            differences(
+                layout,
+                buffer.data,
+                trial.results[i],
+                near,
+                found[i],
+                search.half_precision,
+                second[i] if second else b"",
+            )
+        ):
+            return (
+                f"{len(wrong)} values of {buffer.kind.name.lower()} {buffer.set}:{buffer.binding} differ: "
+                + "; ".join(wrong[:3])
+            )
     return ""
+
+
+def only_disputed_values_differ(runners: Runners, search: Search, trial: Trial) -> bool:
+    """Filter weights and coverage move in steps, which no nudge shows. Where they decide, lavapipe differs too."""
+    if not any(buffer.view for buffer in trial.dispatch.buffers):
+        return False
+    try:
+        return not mismatch(runners, search, trial, runners.lavapipe.run(trial.dispatch, search.settings))
+    except RunError:
+        return False
 
 
 def save(folder: Path, trial: Trial, settings: Settings) -> None:
@@ -101,12 +135,16 @@ def check(arguments: argparse.Namespace, runners: Runners, number: int, line: st
     trials = list(search.improvements(arguments.steps))[-arguments.trials :]
     if not trials:
         return "not compared", search.why_not
+    outcome = "agree"
     for trial in reversed(trials):
-        if why := mismatch(runners, search, trial):
+        why = mismatch(runners, search, trial)
+        if why and only_disputed_values_differ(runners, search, trial):
+            outcome = DISPUTED
+        elif why:
             folder = arguments.build / "corpus-cases" / str(number)
             save(folder, trial, search.settings)
             return "MISMATCH", f"{why} (saved in {folder})"
-    return "agree", f"{trials[-1].score} distinct values written"
+    return outcome, f"{trials[-1].score} distinct values written"
 
 
 def add_job_options(parser: argparse.ArgumentParser) -> None:
@@ -139,7 +177,9 @@ def main() -> int:
             if outcome != "agree" or arguments.verbose:
                 print(f"line {number}, {line.split()[0]}: {outcome}: {detail}", flush=True)
     print(f"{outcomes['agree']} agree, {outcomes['MISMATCH']} differ, {outcomes['not compared']} not compared")
-    return 1 if outcomes["MISMATCH"] or not jobs or outcomes["agree"] < 0.8 * len(jobs) else 0
+    if outcomes[DISPUTED]:
+        print(f"{outcomes[DISPUTED]} more {DISPUTED}")
+    return 1 if outcomes["MISMATCH"] or not jobs or outcomes["agree"] + outcomes[DISPUTED] < 0.8 * len(jobs) else 0
 
 
 if __name__ == "__main__":

@@ -92,7 +92,9 @@ class Search:
         self.push = module.push_layout(PUSH_BYTES)
         draw, others = surroundings(module)
         self.shader = shader._replace(draw=draw)
-        self.resources = [(r, element) for r in module.resources(self.push, BUFFER_BYTES) + others for element in range(r.count)]
+        self.resources = [
+            (r, element) for r in module.resources(self.push, BUFFER_BYTES) + others for element in range(r.count)
+        ]
         self.layouts = [resource.layout for resource, _ in self.resources]
         self.styles = len(INTEGER_STYLES) if any({"I", "Q"} & set(layout.codes) for layout in self.layouts) else 1
         self.buffers: dict[int, tuple[Buffer, ...]] = {}

@@ -71,7 +71,9 @@ def opaque_resources(module: Module) -> Iterator[Resource]:
         kind, image, layout = BufferKind.SAMPLER, Image(), numbers("I", 1)
         if op != "TypeSampler":
             combined = op == "TypeSampledImage"
-            kind, image, layout = image_resource(module, module.declarations[operands[0]][1] if combined else operands, combined)
+            kind, image, layout = image_resource(
+                module, module.declarations[operands[0]][1] if combined else operands, combined
+            )
         places[place] = Resource(kind, *place, count, layout, View(image, sampler))
     yield from places.values()
 
@@ -146,7 +148,9 @@ def fragment_draw(module: Module) -> tuple[Draw, list[Resource]]:
     blend = views.BLEND_DUAL if is_dual else views.NO_BLEND
     draw = Draw(Stage.FRAGMENT, feeder(interface(module, "Input")), 4, topology=views.STRIP, blend=blend)
     halves = (RGBA16F, "e")
-    return draw, [target(at, *(halves if kind == "float" else (wide_format(kind, 4), "I"))) for at, kind in kinds.items()]
+    return draw, [
+        target(at, *(halves if kind == "float" else (wide_format(kind, 4), "I"))) for at, kind in kinds.items()
+    ]
 
 
 def vertex_draw(module: Module) -> tuple[Draw, list[Resource]]:

@@ -34,12 +34,14 @@ def module(text: str, stage: str, defines: str, phis: bool = False) -> bytes:
 
 
 def dispatch_of(scene: Scene, for_lavapipe: bool = False) -> Dispatch:
-    modules, text = {"frag": module(scene.fragment, "frag", "", scene.phis) if scene.fragment else b""}, ""
+    def translated(text: str, stage: str, phis: bool = False) -> bytes:
+        return module(text, stage, scene.defines + " FOR_LAVAPIPE" * (for_lavapipe and "FOR_LAVAPIPE" in text), phis)
+
+    modules, text = {"frag": translated(scene.fragment, "frag", scene.phis) if scene.fragment else b""}, ""
     for name in scene.shaders.split():
         text += (SHADERS / name).read_text()
         if not name.endswith(".glsl"):
-            defines = scene.defines + " FOR_LAVAPIPE" * (for_lavapipe and "FOR_LAVAPIPE" in text)
-            modules[name[-4:]], text = module(text, name[-4:], defines), ""
+            modules[name[-4:]], text = translated(text, name[-4:]), ""
     if not scene.draw:
         return Dispatch(modules["comp"], tuple(scene.buffers), scene.groups)
     draw = scene.draw._replace(partner=modules["vert"])
@@ -74,7 +76,9 @@ def problems(arguments: argparse.Namespace, runners: Runners, scene: Scene) -> I
             continue
         if found not in judged:
             judged.append(found)
-            wrong = [line for each in zip(dispatch.buffers, expected, found) for line in differences(*each, scene.tolerance)]
+            wrong = [
+                line for each in zip(dispatch.buffers, expected, found) for line in differences(*each, scene.tolerance)
+            ]
             planes = {line.split(", (")[0]: line for line in reversed(wrong)}
             if len(wrong) > scene.strays:
                 yield "\n    ".join([f"{how}: {len(wrong)} texels differ, such as", *reversed(planes.values())])

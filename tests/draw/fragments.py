@@ -3,14 +3,17 @@
 Variables q0 to q2 are the same throughout a quad, and p0 to p5 differ by pixel. A derivative is defined only while the
 whole quad runs, so it appears only under conditions on q, and not after a pixel may have left alone. A demoted pixel
 has not left. All arithmetic is exact.
+
+lavapipe's helper lanes skip loads and leave loops early. So it gets the same meaning with no helpers: every pixel is
+covered, and a flag keeps those that should be helpers from writing.
 """
 
 import random
 from typing import NamedTuple
 
-from resources import SIDE, image, made_up, mesh, target
+from resources import SIDE, image, made_up, target
 from runners import Buffer, BufferKind
-from scenes import Scene, triangles
+from scenes import Scene, draw
 from views import NEAREST, Image, Sampler
 
 PROLOGUE = """#extension GL_EXT_terminate_invocation : require
@@ -18,8 +21,15 @@ layout(binding = 0) buffer Sums { uint sums[]; };
 layout(binding = 1) readonly buffer Table { uint table[64]; };
 layout(binding = 2) uniform usampler2D levels;
 layout(binding = 3, r32ui) uniform uimage2D marks;
-layout(location = 0) in vec4 colour;
 layout(location = 0) out uvec4 target;
+
+#ifdef FOR_LAVAPIPE
+bool is_helper = 2 * gl_FragCoord.x + 3 * gl_FragCoord.y > 48;
+#define demote is_helper = true
+#define UNLESS_HELPER if (!is_helper)
+#else
+#define UNLESS_HELPER
+#endif
 
 void main()
 {
@@ -30,7 +40,8 @@ void main()
     for (uint i = 0; i < 24; i++)
         list[i] = own + i;
 """
-EPILOGUE = "    target = uvec4(p0 + p4, p1 + p5, p2 + list[p3 % 24], p3 + q0 + q1 + q2);\n}\n"
+EPILOGUE = "    target = uvec4(p0 + p4, p1 + p5, p2 + list[p3 % 24], p3 + q0 + q1 + q2);\n"
+EPILOGUE += "    UNLESS_HELPER return;\n    discard;\n}\n"
 
 
 class Place(NamedTuple):
@@ -51,7 +62,11 @@ class Writer:
     def value(self, by_quad: bool, depth: int = 2) -> str:
         rng = self.rng
         if depth == 0 or rng.random() < 0.25:
-            names = [f"q{rng.randrange(3)}", f"{rng.randrange(1, 40)}u", *[f"p{rng.randrange(6)}"] * (0 if by_quad else 4)]
+            names = [
+                f"q{rng.randrange(3)}",
+                f"{rng.randrange(1, 40)}u",
+                *[f"p{rng.randrange(6)}"] * (0 if by_quad else 4),
+            ]
             return rng.choice(names)
         left, right = self.value(by_quad, depth - 1), self.value(by_quad, depth - 1)
         forms = [f"({left} {operator} {right})" for operator in "+-*^"] + [f"table[{left} % 64]", f"({left} >> 1)"]
@@ -113,7 +128,8 @@ class Writer:
             self.say(place, f"{variable} += {self.from_neighbours()};")
         elif kind == "memory":
             forms = ("atomicAdd(sums[own % 61], {});", "sums[64 + own] = {};", "imageAtomicXor(marks, ivec2(at), {});")
-            self.say(place, rng.choice((*forms, f"list[{variable} % 24] = {{}};")).format(self.value(False)))
+            store = rng.choice([f"UNLESS_HELPER {form}" for form in forms] + [f"list[{variable} % 24] = {{}};"])
+            self.say(place, store.format(self.value(False)))
         elif place.whole and rng.random() < 0.3:
             self.say(place, f"q{rng.randrange(3)} += {self.value(True)};")
         else:
@@ -134,8 +150,7 @@ def random_scene(seed: int) -> Scene:
         Buffer(0, 1, made_up("r32ui", 64, seed)),
         image(2, BufferKind.IMAGE_AND_SAMPLER, "r32ui", Image(size=(16, 16, 1), levels=4), Sampler((NEAREST,) * 3)),
         image(3, BufferKind.STORAGE_IMAGE, "r32ui", Image(size=(SIDE, SIDE, 1))),
-        mesh(3, seed),
         target(0, "rgba32ui"),
     ]
     text = PROLOGUE + "\n".join([*writer.lines, EPILOGUE])
-    return Scene("mesh.vert", buffers, triangles(1), fragment=text, phis=seed % 2 == 1)
+    return Scene("slope.vert", buffers, draw(), fragment=text, phis=seed % 2 == 1)

@@ -24,24 +24,45 @@ class Format(NamedTuple):
         return struct.calcsize(self.code) * self.channels
 
 
-# fmt: off
 FORMATS = {
-    "r5g6b5": Format(4, "H", 1, 31, (5, 6, 5)),     "r8": Format(9, "B", 1, 255),           "r8ui": Format(13, "B", 1),
-    "rg8_snorm": Format(17, "b", 2, 127),           "rgb8": Format(23, "B", 3, 255),        "rgba8": Format(37, "B", 4, 255),
-    "rgba8_snorm": Format(38, "b", 4, 127),         "rgba8_uscaled": Format(39, "B", 4),    "rgba8ui": Format(41, "B", 4),
-    "rgba8i": Format(42, "b", 4),                   "srgb8": Format(43, "B", 4, 255),       "bgra8": Format(44, "B", 4, 255),
-    "bgr10a2": Format(58, "I", 1, 1023, (10, 10, 10, 2)),       "rgb10a2": Format(64, "I", 1, 1023, (10, 10, 10, 2)),
-    "rgb10a2_snorm": Format(65, "I", 1, 511, (10, 10, 10, 2)),  "r16": Format(70, "H", 1, 65535),
-    "rg16_sscaled": Format(80, "h", 2),             "rg16ui": Format(81, "H", 2),           "rg16f": Format(83, "e", 2),
-    "rgb16i": Format(89, "h", 3),                   "rgba16": Format(91, "H", 4, 65535),    "rgba16i": Format(96, "h", 4),
-    "rgba16_snorm": Format(92, "h", 4, 32767),      "rgba16f": Format(97, "e", 4),          "r32ui": Format(98, "I", 1),
-    "r32i": Format(99, "i", 1),                     "r32f": Format(100, "f", 1),            "rg32f": Format(103, "f", 2),
-    "rgb32f": Format(106, "f", 3),                  "rgba32ui": Format(107, "I", 4),        "rgba32i": Format(108, "i", 4),
-    "rgba32f": Format(109, "f", 4),                 "r11g11b10f": Format(122, "I", 1, 64, (11, 11, 10)),
-    "rgb9e5": Format(123, "I", 1, 511, (9, 9, 9, 5)),           "d16": Format(124, "H", 1, 65535),
-    "d32": Format(126, "f", 1),                     "s8": Format(127, "B", 1),
+    "r5g6b5": Format(4, "H", 1, 31, (5, 6, 5)),
+    "r8": Format(9, "B", 1, 255),
+    "r8ui": Format(13, "B", 1),
+    "rg8_snorm": Format(17, "b", 2, 127),
+    "rgb8": Format(23, "B", 3, 255),
+    "rgba8": Format(37, "B", 4, 255),
+    "rgba8_snorm": Format(38, "b", 4, 127),
+    "rgba8_uscaled": Format(39, "B", 4),
+    "rgba8ui": Format(41, "B", 4),
+    "rgba8i": Format(42, "b", 4),
+    "srgb8": Format(43, "B", 4, 255),
+    "bgra8": Format(44, "B", 4, 255),
+    "bgr10a2": Format(58, "I", 1, 1023, (10, 10, 10, 2)),
+    "rgb10a2": Format(64, "I", 1, 1023, (10, 10, 10, 2)),
+    "rgb10a2_snorm": Format(65, "I", 1, 511, (10, 10, 10, 2)),
+    "r16": Format(70, "H", 1, 65535),
+    "rg16_sscaled": Format(80, "h", 2),
+    "rg16ui": Format(81, "H", 2),
+    "rg16f": Format(83, "e", 2),
+    "rgb16i": Format(89, "h", 3),
+    "rgba16": Format(91, "H", 4, 65535),
+    "rgba16i": Format(96, "h", 4),
+    "rgba16_snorm": Format(92, "h", 4, 32767),
+    "rgba16f": Format(97, "e", 4),
+    "r32ui": Format(98, "I", 1),
+    "r32i": Format(99, "i", 1),
+    "r32f": Format(100, "f", 1),
+    "rg32f": Format(103, "f", 2),
+    "rgb32f": Format(106, "f", 3),
+    "rgba32ui": Format(107, "I", 4),
+    "rgba32i": Format(108, "i", 4),
+    "rgba32f": Format(109, "f", 4),
+    "r11g11b10f": Format(122, "I", 1, 64, (11, 11, 10)),
+    "rgb9e5": Format(123, "I", 1, 511, (9, 9, 9, 5)),
+    "d16": Format(124, "H", 1, 65535),
+    "d32": Format(126, "f", 1),
+    "s8": Format(127, "B", 1),
 }
-# fmt: on
 BY_NUMBER = {format.number: format for format in FORMATS.values()}
 BELOW_TWO = {"r11g11b10f": 0x7BDF_FBFF, "rgb9e5": 0x7FFF_FFFF}  # masks for random bits
 
@@ -61,7 +82,9 @@ def made_up(name: str, count: int, seed: int, floor: Callable[[int], float] = la
     return struct.pack(f"<{count * format.channels}{format.code}", *map(number, range(count * format.channels)))
 
 
-def image(binding: int, kind: BufferKind, name: str, shape: Image, sampler: Sampler = Sampler(), element: int = 0) -> Buffer:
+def image(
+    binding: int, kind: BufferKind, name: str, shape: Image, sampler: Sampler = Sampler(), element: int = 0
+) -> Buffer:
     """Each level is a little brighter than the last, so that a result shows its LOD and is not steep in it."""
     shape = shape._replace(format=FORMATS[name].number)
     levels = [level for level in range(shape.levels) for _ in range(math.prod(shape.level_size(level)) * shape.samples)]
@@ -86,7 +109,9 @@ def results(planes: int) -> Buffer:
 MESH_ATTRIBUTES = (Attribute(0, FORMATS["rgba32f"].number, 0), Attribute(1, FORMATS["rgba32f"].number, 16))
 
 
-def mesh(count: int, seed: int, depths: tuple[float, float] = (0.1, 0.9), ws: tuple[float, ...] = (0.5, 1, 1, 2)) -> Buffer:
+def mesh(
+    count: int, seed: int, depths: tuple[float, float] = (0.1, 0.9), ws: tuple[float, ...] = (0.5, 1, 1, 2)
+) -> Buffer:
     """Vertices of large triangles in perspective, each with a position and a colour.
 
     They lie on a grid of quarter pixels, so that no two rasterisers round them differently.

@@ -7,7 +7,22 @@ import views
 from resources import FORMATS, MESH_ATTRIBUTES, SIDE, image, indices, made_up, mesh, results, target
 from runners import Buffer
 from runners import BufferKind as Kind
-from views import BORDER, EDGE, LINEAR, MIRROR, MIRROR_ONCE, NEAREST, REPEAT, Attribute, Draw, Image, Sampler, Shape, Stage, View
+from views import (
+    BORDER,
+    EDGE,
+    LINEAR,
+    MIRROR,
+    MIRROR_ONCE,
+    NEAREST,
+    REPEAT,
+    Attribute,
+    Draw,
+    Image,
+    Sampler,
+    Shape,
+    Stage,
+    View,
+)
 
 INTERPOLATED = 0.004  # positions have 8 bits of fraction, and exports may be halves
 FILTERED = 0.02  # weights need only 8 bits, and the LOD may be an estimate
@@ -64,7 +79,9 @@ def tables() -> Scene:
         Sampler((LINEAR, LINEAR, NEAREST), reduction=1),
         Sampler((LINEAR, LINEAR, NEAREST), reduction=2),
     ]
-    names = "r8 rg8_snorm rgba8 srgb8 bgra8 r5g6b5 rgb10a2 bgr10a2 r16 rg16f rgba16_snorm r32f r11g11b10f rgb9e5".split()
+    names = (
+        "r8 rg8_snorm rgba8 srgb8 bgra8 r5g6b5 rgb10a2 bgr10a2 r16 rg16f rgba16_snorm r32f r11g11b10f rgb9e5".split()
+    )
     small, black_border = Image(size=(5, 3, 1)), Sampler(wrap=(BORDER, REPEAT, REPEAT), border=1)
     formats = [(name, small) for name in names] + [("rgba8", small._replace(swizzle=(6, 2, 3, 1)))]
     nearest = Sampler((NEAREST, NEAREST, NEAREST))
@@ -120,13 +137,17 @@ def attributes(alignment: int, extra: list[Buffer], **state: object) -> Scene:
     names, count = [*floats, "rg16ui", "rgb16i"], 2 * SIDE
     columns = [made_up(name, count, seed) for seed, name in enumerate(names)]
     sizes = [FORMATS[name].size for name in names]
-    data = b"".join(column[i * size :][:size].ljust(12, b"\0") for i in range(count) for column, size in zip(columns, sizes))
+    data = b"".join(
+        column[i * size :][:size].ljust(12, b"\0") for i in range(count) for column, size in zip(columns, sizes)
+    )
     layout = [Attribute(i, FORMATS[name].number, 12 * i, alignment=alignment) for i, name in enumerate(names)]
     buffers = [Buffer(2, 0, data, Kind.VERTICES, view=View(stride=12 * len(names)))]
     for binding, divisor in enumerate((1, 3, 0), 1):
         layout.append(Attribute(len(layout), FORMATS["rg32f"].number, 0, binding, True, divisor))
         buffers.append(Buffer(2, binding, made_up("rg32f", SIDE, binding), Kind.VERTICES, view=View(stride=8)))
-    points = draw(topology=views.POINTS, vertices=SIDE, instances=13, first_instance=2, attributes=tuple(layout), **state)
+    points = draw(
+        topology=views.POINTS, vertices=SIDE, instances=13, first_instance=2, attributes=tuple(layout), **state
+    )
     buffers += [*extra, results(len(layout)), target(0)]
     return Scene("attributes.vert colour.frag", buffers, points, defines=f"FLOATS={len(floats)}")
 
@@ -144,38 +165,52 @@ def all_scenes() -> dict[str, Scene]:
     wide = targets("rgba16", "r32f", "", "rgba16f", "r11g11b10f", "rg16ui", "rgba32i", "rg32f")
     blended = targets("bgra8", "r32f", "", "rgba16f", "r16")
     viewports = ((0, 0, 8, 16), (4, 2, 12, 8))
-    # fmt: off
     return {
         "explicit": Scene("explicit.glsl explicit.comp", [*textures(), results(40)], None, FILTERED, groups=(2, 2, 1)),
-        "vertex-textures": Scene("explicit.glsl explicit.vert colour.frag", [*textures(), results(7), colour], every_point, FILTERED),
-        "implicit": Scene("cover.vert explicit.glsl implicit.frag", [*textures(), results(18), colour], draw(), FILTERED),
+        "vertex-textures": Scene(
+            "explicit.glsl explicit.vert colour.frag", [*textures(), results(7), colour], every_point, FILTERED
+        ),
+        "implicit": Scene(
+            "cover.vert explicit.glsl implicit.frag", [*textures(), results(18), colour], draw(), FILTERED
+        ),
         "tables": tables(),
         "storage": Scene("storage.glsl storage.comp", storage(), groups=(1, 4, 1)),
         "helper-stores": Scene("mesh.vert storage.glsl storage.frag", [*storage(), few, colour], triangles(1)),
         "attachments": Scene("cover.vert attachments.frag", attachments(), draw(), aco=False),
-        "varyings": Scene("varyings.vert varyings.frag", [many, *targets(*["rgba32f"] * 8)], triangles(60, primitive_id=True)),
+        "varyings": Scene(
+            "varyings.vert varyings.frag", [many, *targets(*["rgba32f"] * 8)], triangles(60, primitive_id=True)
+        ),
         "centroid": Scene("varyings.vert centroid.frag", [few, *four_samples], triangles(4), aco=False),
         "samples": Scene("varyings.vert samples.frag", [level, *four_samples[:2]], triangles(4), aco=False),
         "discard": Scene("mesh.vert discard.frag", [results(3), few, colour], triangles(1)),
         "depth-test": Scene("mesh.vert colour.frag", [few, colour, depth], triangles(4), aco=False),
         "depth-export": Scene("mesh.vert depth.frag", [few, colour, depth], triangles(4), aco=False),
-        "early-tests": Scene("mesh.vert early.frag", [Buffer(0, 0, bytes(4 * SIDE * SIDE)), few, depth], triangles(4), aco=False),
+        "early-tests": Scene(
+            "mesh.vert early.frag", [Buffer(0, 0, bytes(4 * SIDE * SIDE)), few, depth], triangles(4), aco=False
+        ),
         "holes": Scene("mesh.vert holes.frag", [few, target(0, "d16")], triangles(4), aco=False),
         "stencil": Scene("mesh.vert stencil.frag", [few, target(0, "s8")], triangles(2), aco=False),
-        "masked-stencil": Scene("mesh.vert stencil.frag", [few, target(0, "s8")], triangles(2), defines="MASKED", aco=False),
-        "coverage": Scene("mesh.vert coverage.frag", [few, four_samples[0]], triangles(4, alpha_to_coverage=True), aco=False),
+        "masked-stencil": Scene(
+            "mesh.vert stencil.frag", [few, target(0, "s8")], triangles(2), defines="MASKED", aco=False
+        ),
+        "coverage": Scene(
+            "mesh.vert coverage.frag", [few, four_samples[0]], triangles(4, alpha_to_coverage=True), aco=False
+        ),
         "narrow-targets": Scene("mesh.vert formats.frag", [few, *narrow], triangles(4)),
         "wide-targets": Scene("mesh.vert formats.frag", [few, *wide], triangles(4, culling=2)),
         "blended": Scene("mesh.vert formats.frag", [few, *blended], triangles(4, blend=views.BLEND_ALPHA), 0.01),
         "dual-source": Scene("mesh.vert dual.frag", [few, colour], triangles(4, blend=views.BLEND_DUAL)),
-        "strip": Scene("mesh.vert colour.frag", [few, colour], triangles(3, topology=views.STRIP, culling=1, blend=views.BLEND_ADD)),
+        "strip": Scene(
+            "mesh.vert colour.frag", [few, colour], triangles(3, topology=views.STRIP, culling=1, blend=views.BLEND_ADD)
+        ),
         "clipped": Scene("mesh.vert colour.frag", [mesh(12, 3, (-0.5, 1.5)), colour], triangles(4), strays=3),
         "attributes": attributes(0, [], first_vertex=5, index=2)._replace(aco=False),
         "indexed": attributes(4, [indices([i * 7 % SIDE for i in range(SIDE)])], first_vertex=9),
         "vertex-stores": Scene("silent.vert position.frag", [results(1), colour], every_point),
-        "points": Scene("points.vert points.frag", [colour], draw(topology=views.POINTS, vertices=9, primitive_id=True)),
+        "points": Scene(
+            "points.vert points.frag", [colour], draw(topology=views.POINTS, vertices=9, instances=9, primitive_id=True)
+        ),
         "distances": Scene("distances.vert distances.frag", [many, colour], triangles(8), strays=3),
         "layers": Scene("layers.vert layers.frag", [many, target(0, layers=3)], triangles(6, viewports=viewports)),
         "views": Scene("views.vert views.frag", [few, target(0, layers=3)], triangles(4, views=3)),
     }
-    # fmt: on

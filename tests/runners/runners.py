@@ -167,7 +167,9 @@ class Runners:
         quick_start = {"LP_NUM_THREADS": "0", "GALLIVM_PERF": "nopt"}  # nearly all its time goes to compiling
         one_thread = {"WAVESMITH_SIM_THREADS": "1"}
         self.ours = Runner("wavesmith", [programs / "runner_wavesmith"], target)
-        self.aco = Runner("ACO", [with_driver, target, *vulkan], target, PRELOAD=shim, **one_thread, RADV_DEBUG="nonggc")
+        self.aco = Runner(
+            "ACO", [with_driver, target, *vulkan], target, PRELOAD=shim, **one_thread, RADV_DEBUG="nonggc"
+        )
         self.lavapipe = Runner("lavapipe", [with_driver, "lavapipe", *vulkan], target, **quick_start)
         if vars(arguments).get("lavapipe"):
             driver = {"VK_DRIVER_FILES": str(arguments.lavapipe.resolve()), "MESA_SHADER_CACHE_DISABLE": "true"}

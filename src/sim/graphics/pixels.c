@@ -272,8 +272,8 @@ static void end(Wave *wave, const Step *step)
 {
     const sim_draw *draw = stage_of(wave)->draw;
     REQUIRE(wave, step,
-            wave->graphics.done || !(wave->graphics.targets || draw->spi_shader_col_format ||
-                                     draw->spi_shader_z_format || field_of(draw->db_shader_control, DB_KILLS)),
+            wave->graphics.done || !(wave->graphics.targets || draw->cb_shader_mask || draw->spi_shader_z_format ||
+                                     field_of(draw->db_shader_control, DB_KILLS)),
             "the wave ends with no export that sets done");
 }
 

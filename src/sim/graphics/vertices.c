@@ -81,7 +81,7 @@ static void set_primitive_vgprs(Wave *wave, size_t lane)
             sim_set_launch_vgpr(wave, 1, lane, corners[2]);
     }
     unsigned id_vgpr = is_rdna4 ? 1 : 2;
-    if (last >= id_vgpr && (is_rdna4 || draw->vgt_primitiveid_en & 1))
+    if (last >= id_vgpr)
         sim_set_launch_vgpr(wave, id_vgpr, lane, id);
 }
 
