@@ -124,7 +124,9 @@ static bool map_block(const LoadedKernel *loaded, const Launch *launch, Argument
         size += table_size(launch, &kernel->arguments[i]);
     block->bytes = calloc(size + 1, 1);
     block->range = block->bytes ? gpu_map(loaded->gpu, block->bytes, size, SIM_READ_ONLY) : (GpuRange){0};
-    return block->range.address || launch_refuse(fault, "out of memory");
+    if (!block->range.address)
+        launch_refuse(fault, "out of memory");
+    return block->range.address;
 }
 
 void arguments_release(const LoadedKernel *kernel, ArgumentBlock *block)

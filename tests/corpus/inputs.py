@@ -15,8 +15,10 @@ from divisions import with_zero_divisors_as
 from reflect import Layout, Module
 from runners import PUSH_BYTES, Buffer, Dispatch, RunError, Runner, Settings
 from stages import surroundings
+from views import Stage
 
 BUFFER_BYTES = 1 << 16
+VERTEX_FILLINGS = 12
 GRIDS = ((1, 1, 1), (1, 1, 1), (2, 1, 1), (1, 2, 1), (3, 2, 2))
 SIZE_POOLS = (
     (1,),
@@ -97,19 +99,31 @@ class Search:
         ]
         self.layouts = [resource.layout for resource, _ in self.resources]
         self.styles = len(INTEGER_STYLES) if any({"I", "Q"} & set(layout.codes) for layout in self.layouts) else 1
+        self.is_vertex = draw is not None and draw.stage == Stage.VERTEX
+        if self.is_vertex:  # few matrices put anything on the screen, so many fillings are tried
+            self.styles = VERTEX_FILLINGS
         self.buffers: dict[int, tuple[Buffer, ...]] = {}
         self.why_not = "it writes nothing"
 
     def dispatch(self, choice: Choice) -> Dispatch:
         if choice.style not in self.buffers:
             self.buffers[choice.style] = tuple(
-                Buffer(r.set, r.binding, fill(r.layout, self.rng, choice.style), r.kind, element, r.view)
+                Buffer(
+                    r.set,
+                    r.binding,
+                    fill(r.layout, self.rng, choice.style % len(INTEGER_STYLES)),
+                    r.kind,
+                    element,
+                    r.view,
+                )
                 for r, element in self.resources
             )
         push = self.push.format.pack(*choice.push)
         return self.shader._replace(buffers=self.buffers[choice.style], groups=choice.grid, push=push)
 
     def push_value(self, code: str, pool: tuple[int, ...]) -> float:
+        if self.is_vertex and code in "efd":
+            return self.rng.choice((0, 0, 1, self.rng.uniform(-1, 1)))
         return self.rng.choice(SCALES) if code in "efd" else self.rng.choice(pool) % (1 << 8 * struct.calcsize(code))
 
     def fresh(self, pool: tuple[int, ...]) -> Choice:

@@ -15,7 +15,7 @@ from views import Attribute, Draw, Image, Sampler, Shape, Stage, View
 
 FRAME_SIDE = 16
 VERTICES = 24
-RGBA16F = 97
+HALF_FORMATS = {1: 76, 2: 83, 4: 97}  # VkFormat, by channels
 CUBE, TEXEL_BUFFER, INPUT_ATTACHMENT = 3, 5, 6  # SPIR-V's Dim
 SHAPES = {0: (Shape.ROW, Shape.ROWS), 2: (Shape.VOLUME,) * 2, CUBE: (Shape.CUBE,) * 2}
 FORMAT_NAMES = {number: name for name, number in ENUMS["ImageFormat"].items()}
@@ -60,6 +60,8 @@ def image_resource(module: Module, operands: list[int], combined: bool) -> tuple
 
 def opaque_resources(module: Module) -> Iterator[Resource]:
     places = {}
+    # Real shaders sample under divergent conditions, where an implicit LOD is undefined.
+    lods = (0, 0 if module.model == ENUMS["ExecutionModel"]["Fragment"] else 15)
     for variable, _, type in module.variables("UniformConstant"):
         op, operands = module.declarations[type]
         count = 1
@@ -67,7 +69,7 @@ def opaque_resources(module: Module) -> Iterator[Resource]:
             count = module.length(operands) or UNSIZED_DESCRIPTORS
             op, operands = module.declarations[operands[0]]
         place = (module.decoration(variable, "DescriptorSet") or 0, module.decoration(variable, "Binding") or 0)
-        sampler = Sampler(wrap=(views.EDGE if place[1] % 2 else views.REPEAT,) * 3, compare=views.LESS)
+        sampler = Sampler(wrap=(views.EDGE if place[1] % 2 else views.REPEAT,) * 3, compare=views.LESS, lods=lods)
         kind, image, layout = BufferKind.SAMPLER, Image(), numbers("I", 1)
         if op != "TypeSampler":
             combined = op == "TypeSampledImage"
@@ -115,9 +117,12 @@ def interface(module: Module, storage: str) -> list[Slot]:
     return sorted(slots)
 
 
-def target(number: int, format: int, code: str) -> Resource:
-    image = Image(format, size=(FRAME_SIDE, FRAME_SIDE, 1))
-    return Resource(BufferKind.COLOUR, 0, number, 1, numbers(code, 4 * FRAME_SIDE**2), View(image))
+def target(number: int, kind: str, channels: int, halves: bool = False) -> Resource:
+    """No format has three channels, and a fourth that is not written would be garbage. So those get two."""
+    channels = 2 if channels == 3 else channels
+    image = Image(HALF_FORMATS[channels] if halves else wide_format(kind, channels), size=(FRAME_SIDE, FRAME_SIDE, 1))
+    layout = numbers("e" if halves else "f" if kind == "float" else "I", channels * FRAME_SIDE**2)
+    return Resource(BufferKind.COLOUR, 0, number, 1, layout, View(image))
 
 
 def feeder(slots: list[Slot]) -> bytes:
@@ -143,14 +148,11 @@ def viewer(slots: list[Slot]) -> bytes:
 
 
 def fragment_draw(module: Module) -> tuple[Draw, list[Resource]]:
-    kinds = {slot.location: slot.kind for slot in interface(module, "Output")} or {0: "float"}
+    outputs = {slot.location: slot for slot in interface(module, "Output") or [Slot(0, 0, "float", 4)]}
     is_dual = any(module.decoration(variable, "Index") for variable, _, _ in module.variables("Output"))
     blend = views.BLEND_DUAL if is_dual else views.NO_BLEND
     draw = Draw(Stage.FRAGMENT, feeder(interface(module, "Input")), 4, topology=views.STRIP, blend=blend)
-    halves = (RGBA16F, "e")
-    return draw, [
-        target(at, *(halves if kind == "float" else (wide_format(kind, 4), "I"))) for at, kind in kinds.items()
-    ]
+    return draw, [target(s.location, s.kind, s.component + s.channels, s.kind == "float") for s in outputs.values()]
 
 
 def vertex_draw(module: Module) -> tuple[Draw, list[Resource]]:
@@ -160,7 +162,7 @@ def vertex_draw(module: Module) -> tuple[Draw, list[Resource]]:
     row = [(16 * s.location + 4 * i, "f" if s.kind == "float" else "I") for s in inputs for i in range(4)]
     layout = Layout([(stride * vertex + at, code) for vertex in range(VERTICES) for at, code in row], stride * VERTICES)
     draw = Draw(Stage.VERTEX, viewer(interface(module, "Output")), VERTICES, 2, attributes=tuple(attributes.values()))
-    targets = [target(number, wide_format("float", 4), "f") for number in range(8)]
+    targets = [target(number, "float", 4) for number in range(8)]
     return draw, [Resource(BufferKind.VERTICES, 0, 0, 1, layout, View(stride=stride)), *targets]
 
 

@@ -155,4 +155,5 @@ def differences(buffer: Buffer, expected: bytes, found: bytes, tolerance: float)
         if right != ours and not all(abs(a - b) <= allowed for a, b in zip(right, ours)):
             plane, y, x = index // samples // SIDE**2, index // samples // SIDE % SIDE, index // samples % SIDE
             ours_text, right_text = (" ".join(f"{value:.5g}" for value in texel) for texel in (ours, right))
-            yield f"{buffer.kind.name.lower()} {buffer.binding}, plane {plane}, ({x}, {y}): {ours_text}, not {right_text}"
+            place = f"{buffer.kind.name.lower()} {buffer.binding}, plane {plane}, ({x}, {y})"
+            yield f"{place}: {ours_text}, not {right_text}"

@@ -101,7 +101,8 @@ static void map(Gpu *gpu, const Job *job, Memory *memory, uint32_t i)
         return;
     }
     size_t size = image_linear_bytes(job->target.bytes, image);
-    if (!size || image_packed_bytes(image) != buffer->data.size || !(memory->linear[i] = calloc(size, 1)))
+    memory->linear[i] = calloc(size + 1, 1);
+    if (!size || image_packed_bytes(image) != buffer->data.size || !memory->linear[i])
         give_up("cannot make the image at %u:%u", buffer->place.set, buffer->place.binding);
     image_unpack(job->target.bytes, image, buffer->data.bytes, memory->linear[i]);
     memory->ranges[i] = gpu_map(gpu, memory->linear[i], size, SIM_WRITABLE);

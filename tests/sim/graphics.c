@@ -27,8 +27,9 @@ typedef VECTOR(Case) Cases;
 static Cases read_cases(Arena *arena, const char *target)
 {
     FILE *file = fopen(TEST_DIR "/graphics.s", "r");
-    assert_non_null(file);
     Cases cases = {0};
+    if (!file)
+        return cases; /* and having none fails */
     bool applies = false;
     for (char line[LINE_SIZE]; fgets(line, sizeof line, file);) {
         applies = strstr(line, "; on:") ? strstr(line, target) != NULL : applies;

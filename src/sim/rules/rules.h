@@ -47,6 +47,7 @@ typedef struct RecentValu {
     bool is_trans;
     bool exec_written_after; /* by the scalar unit, before the next VALU instruction */
     bool is_overlooked;      /* by H2, under ACO's rules */
+    uint8_t padding;
 } RecentValu;
 
 enum { RECENT_VALUS = 8 };
