@@ -197,9 +197,6 @@ static bool fill_shader_arguments(Filling *filling)
     const Launch *launch = filling->launch;
     if (launch->value_count)
         return launch_refuse(filling->fault, "a shader takes buffers by set and binding, not arguments by position");
-    for (unsigned axis = 1; axis < 3; axis++)
-        if ((uint64_t)launch->group_start[axis] + launch->group_count[axis] > MAX_GROUPS_YZ)
-            return launch_refuse(filling->fault, "a shader has at most %d workgroups in y and in z", MAX_GROUPS_YZ);
     for (uint32_t i = 0; i < kernel->argument_count; i++)
         if (!fill_shader_argument(filling, &kernel->arguments[i]))
             return false;
@@ -326,6 +323,9 @@ bool kernel_launch(const LoadedKernel *kernel, const Launch *launch, sim_result 
     packet.options.target = kernel->object.target->name;
     memcpy(packet.group_start, launch->group_start, sizeof packet.group_start);
     memcpy(packet.group_count, launch->group_count, sizeof packet.group_count);
+    for (unsigned axis = 1; kernel_is_ours(kernel) && axis < 3; axis++)
+        if ((uint64_t)launch->group_start[axis] + launch->group_count[axis] > MAX_GROUPS_YZ)
+            return launch_refuse(&result->fault, "a shader has at most %d workgroups in y and in z", MAX_GROUPS_YZ);
     if (!choose_group_size(kernel->kernel, launch, packet.group_size, &result->fault))
         return false;
 

@@ -151,4 +151,5 @@ Handler spv_demote, spv_is_helper_invocation;
 /* call.c */
 Handler spv_call;
 /* kernel/ */
-Handler spv_cast_pointer, spv_cast_if_in_space, spv_convert_sign, spv_sign_bit, spv_group_copy, spv_group_wait;
+Handler spv_cast_pointer, spv_cast_if_in_space, spv_convert_sign, spv_sign_bit, spv_group_copy, spv_group_wait,
+    spv_group_vote, spv_group_broadcast, spv_group_arithmetic;

@@ -154,7 +154,19 @@ kernel void group_copies(global int2 *to, global const int2 *from)
     wait_group_events(1, &event);
 }
 
+kernel void collectives(global long *o)
+{
+    int i = get_local_linear_id();
+    o += 6 * i;
+    o[0] = work_group_reduce_add((long)i << 30);
+    o[1] = work_group_scan_exclusive_add(i);
+    o[2] = work_group_scan_inclusive_min(50 - i % 90);
+    o[3] = work_group_reduce_max(i * 0.5f);
+    o[4] = work_group_broadcast(i, 3, 2);
+    o[5] = (work_group_any(i == 140) != 0) + 2 * (work_group_all(i != 70) != 0);
+}
+
 kernel __attribute__((reqd_work_group_size(8, 2, 1))) void required(global int *o)
 {
-    o[get_local_linear_id()] = get_local_size(1);
+    o[get_local_linear_id()] = get_local_size(1) + 10 * work_group_scan_exclusive_add(1);
 }

@@ -87,8 +87,16 @@ class Optimised(unittest.TestCase):
         found = self.launch("group_copies", [zeros(198), buffer("i", range(400))], "35,2")[0]
         self.assertEqual(found, [n for n in range(4, 400) if n % 4 < 2])
 
+    def test_collective_functions(self):
+        rows = [[149 * 75 << 30, i * (i - 1) // 2, 50 - min(i, 89), 74, 103, 1] for i in range(150)]
+        self.assertTrue(self.launch("collectives", [zeros(900, "q")], "50,3") == [sum(rows, [])])
+
+    def test_too_many_groups(self):
+        with self.assertRaisesRegex(AssertionError, "at most 65535 workgroups"):
+            self.launch("required", [zeros(16)], "8,2", "1,65536")
+
     def test_required_size(self):
-        self.assertEqual(self.launch("required", [zeros(16)], "8,2"), [[2] * 16])
+        self.assertEqual(self.launch("required", [zeros(16)], "8,2"), [list(range(2, 160, 10))])
         with self.assertRaisesRegex(AssertionError, "requires the workgroup size 8,2,1"):
             self.launch("required", [zeros(16)], 16)
 

@@ -15,7 +15,8 @@ struct KernelModel {
     VECTOR(const uint32_t *) choices; /* phis and selects of pointers */
     bool shared_becomes_generic, private_becomes_generic;
 
-    uint32_t stack_bytes; /* of the open calls' variables in scratch memory */
+    uint32_t stack_bytes;  /* of the open calls' variables in scratch memory */
+    uint32_t exchange_end; /* of the workgroup memory that groups.c uses, or 0 */
 };
 
 static inline Pointer *spv_copy_pointer(Reader *r, const Pointer *pointer)
@@ -61,6 +62,7 @@ void spv_check_import(Reader *r, uint32_t function_id);
 void spv_call_import(Reader *r, Instruction in);
 IrValue spv_items_in_group(Reader *r);
 IrValue spv_item_in_group(Reader *r);
+IrValue spv_waves_in_group(Reader *r);
 /* Returns false for a built-in that is the same as in a shader. */
 bool spv_load_work_item(Reader *r, const Pointer *pointer, SpvBuiltIn built_in, IrValue *parts);
 
@@ -86,6 +88,9 @@ void spv_kernel_load(Reader *r, const Pointer *pointer, Access access, IrValue *
 void spv_kernel_store(Reader *r, const Pointer *pointer, Access access, const IrValue *parts);
 /* The same for an atomic, given the node for buffers. */
 IrValue spv_kernel_atomic(Reader *r, const Pointer *pointer, Access access, IrNode node);
+/* A loop that runs while its first variable, the cursor, is below `end`. Its body moves the cursor. */
+void spv_begin_counting(Reader *r, const IrVariable *carried, uint32_t count, IrValue end);
+void spv_end_counting(Reader *r, IrVariable cursor);
 /* `size` is a b32 or b64. */
 void spv_copy_bytes(Reader *r, const Pointer *target, Access store, const Pointer *source, Access load, IrValue size);
 

@@ -168,6 +168,23 @@ IrValue spv_kernel_atomic(Reader *r, const Pointer *pointer, Access access, IrNo
 
 /* ---- Copies ---- */
 
+void spv_begin_counting(Reader *r, const IrVariable *carried, uint32_t count, IrValue end)
+{
+    IrBuilder *b = &r->b;
+    IrLabel done = ir_begin_block(b);
+    ir_begin_loop(b, carried, count, 0);
+    ir_begin_if(b, ir_compare(b, IR_ICMP, IR_GE, ir_get(b, carried[0]), end), 0);
+    ir_break(b, done);
+    ir_end(b);
+}
+
+void spv_end_counting(Reader *r, IrVariable cursor)
+{
+    ir_end(&r->b);
+    ir_forget(&r->b, cursor, 1);
+    ir_end(&r->b);
+}
+
 typedef struct Copy {
     Pointer target, source;
     Access store, load;
@@ -197,17 +214,11 @@ static void copy_pieces(Reader *r, const Copy *copy, IrValue first, IrValue end,
     }
     IrVariable cursor = ir_new_variable(b, ir_type(b, end));
     ir_set(b, cursor, first);
-    IrLabel done = ir_begin_block(b);
-    ir_begin_loop(b, &cursor, 1, 0);
+    spv_begin_counting(r, &cursor, 1, end);
     IrValue index = ir_get(b, cursor);
-    ir_begin_if(b, ir_compare(b, IR_ICMP, IR_GE, index, end), 0);
-    ir_break(b, done);
-    ir_end(b);
     copy_piece(r, *copy, index, bytes);
     ir_set(b, cursor, ir_op_imm(b, IR_IADD, index, 1));
-    ir_end(b);
-    ir_forget(b, cursor, 1);
-    ir_end(b);
+    spv_end_counting(r, cursor);
 }
 
 void spv_copy_bytes(Reader *r, const Pointer *target, Access store, const Pointer *source, Access load, IrValue size)

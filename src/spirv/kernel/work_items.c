@@ -85,6 +85,12 @@ IrValue spv_item_in_group(Reader *r)
     return linear(r, local_id, group_size, 32);
 }
 
+IrValue spv_waves_in_group(Reader *r)
+{
+    IrValue rounded_up = ir_op_imm(&r->b, IR_IADD, spv_items_in_group(r), r->shader->wave_size - 1);
+    return ir_op_imm(&r->b, IR_SHR, rounded_up, trailing_zeros(r->shader->wave_size));
+}
+
 /* The last sub-group may be short. */
 static IrValue items_in_wave(Reader *r)
 {
@@ -116,9 +122,7 @@ static IrValue component(Reader *r, SpvBuiltIn built_in, unsigned axis)
     case SpvBuiltInSubgroupMaxSize: return spv_u32(r, wave_size);
     case SpvBuiltInSubgroupSize: return items_in_wave(r);
     case SpvBuiltInNumSubgroups:
-    case SpvBuiltInNumEnqueuedSubgroups:
-        return ir_op_imm(b, IR_SHR, ir_op_imm(b, IR_IADD, spv_items_in_group(r), wave_size - 1),
-                         trailing_zeros(wave_size));
+    case SpvBuiltInNumEnqueuedSubgroups: return spv_waves_in_group(r);
     default: return IR_NONE;
     }
 }
