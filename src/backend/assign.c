@@ -173,8 +173,8 @@ bool assign_registers(const MProgram *program, const Webs *webs, Demand limit, u
     for (Bank bank = 0; bank < BANK_COUNT; bank++)
         a.busy[bank] =
             ARENA_ZEROED(program->arena, uint64_t, BITSET_WORDS(2 * (size_t)program->insts.count) * banks[bank].count);
-    for (Reg reg = 0; reg < FIRST_VIRTUAL; reg++)
-        result->physical[reg] = reg;
+    for (unsigned reg = 0; reg < FIRST_VIRTUAL; reg++)
+        result->physical[reg] = (Reg)reg;
     result->used = (Demand){{0}};
 
     uint32_t count;

@@ -145,7 +145,7 @@ Liveness find_liveness(const MProgram *program)
                      .found = ARENA_ARRAY(arena, uint32_t, blocks),
                      .allowance = (int64_t)STEPS_PER_INSTRUCTION * program->insts.count};
     VECTOR_RESERVE(arena, tracer.links, 1 + 32 * (size_t)blocks);
-    tracer.links.items[tracer.links.count++] = (LiveLink){0, 0};
+    *VECTOR_APPEND(arena, tracer.links) = (LiveLink){0, 0};
     Span *spans = NULL;
     uint32_t *span_ends = ARENA_ZEROED(arena, uint32_t, blocks);
     if (blocks > 1) {

@@ -40,6 +40,7 @@ static inline Operand operand_part(Operand x, unsigned first, unsigned dwords)
     return operand(operand_reg(x) + first, dwords);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `name` is declared
 /* Visits the virtual registers of one operand. */
 #define FOR_VREGS(name, x)                                                                                  \
     for (uint32_t name = operand_reg(x), name##_end = name >= FIRST_VIRTUAL ? name + operand_dwords(x) : 0; \
@@ -50,6 +51,7 @@ static inline Operand operand_part(Operand x, unsigned first, unsigned dwords)
         for (uint32_t operand_ = (operands)[__builtin_ctz(slots_)], name = operand_reg(operand_), \
                       left_ = operand_dwords(operand_);                                           \
              left_; left_--, name++)
+// NOLINTEND(bugprone-macro-parentheses)
 #define FOR_DEFS(name, inst) FOR_SLOTS(name, (inst)->dst, mir_virtual_results(inst))
 #define FOR_USES(name, inst) FOR_SLOTS(name, (inst)->sources, mir_virtual_sources(inst))
 

@@ -35,9 +35,11 @@ static inline bool is_inside_span(const Liveness *liveness, uint32_t reg, uint32
     return liveness->spans && liveness->spans[reg].first < block && block < liveness->spans[reg].last;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `name` is declared
 #define FOR_LINKS(name, liveness, head)                                        \
     for (uint32_t link_ = (head), name = (liveness)->links[link_].item; link_; \
          link_ = (liveness)->links[link_].next, name = (liveness)->links[link_].item)
+// NOLINTEND(bugprone-macro-parentheses)
 #define FOR_LIVE_OUT(name, liveness, block) FOR_LINKS(name, liveness, (liveness)->heads[block])
 
 Liveness find_liveness(const MProgram *program);

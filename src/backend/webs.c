@@ -236,7 +236,7 @@ Webs build_webs(const MProgram *program, const Liveness *liveness, bool spilling
                       .copied_out = ARENA_ZEROED(arena, uint32_t, count)};
     Webs *webs = &b.webs;
     VECTOR_RESERVE(arena, webs->segments, count + program->insts.count / 2);
-    webs->segments.items[webs->segments.count++] = (Segment){.start = UINT32_MAX};
+    *VECTOR_APPEND(arena, webs->segments) = (Segment){.start = UINT32_MAX};
     for (uint32_t reg = FIRST_VIRTUAL; reg < count; reg++) {
         webs->leaders[reg] = reg;
         webs->fixed[reg] = REG_NULL;

@@ -113,6 +113,7 @@ static IrValue next_phi(const Selector *s, IrValue value)
     return value < s->ir->count && node_of(s, value)->op == IR_PHI ? value : IR_NONE;
 }
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `phi` is declared
 #define FOR_PHIS(phi, s, region) for (IrValue phi = next_phi(s, (region)->phis); phi; phi = next_phi(s, phi))
 
 static Operand new_phi_regs(Selector *s, IrValue phi)

@@ -25,6 +25,8 @@ static void emit_two_parts(Selector *s, MInst access, const Operand parts[2], ui
 {
     unsigned dwords = operand_dwords(parts[0]);
     uint32_t unit = offset_unit((uint32_t)access.imm, second_offset, dwords);
+    if (!unit)
+        arena_fail(s->out->arena, WS_ERROR_INTERNAL, "two LDS offsets do not fit one instruction");
     access.op = (uint16_t)two_address_opcodes[store][unit > 4 * dwords][dwords - 1];
     access.imm = (int32_t)((uint32_t)access.imm / unit | second_offset / unit << 8);
     access.dst[0] = store ? 0 : operand_part(parts[0], 0, 2 * dwords);

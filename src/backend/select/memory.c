@@ -177,7 +177,7 @@ static void emit_atomic(Selector *s, const IrNode *node, MInst access, Space spa
 {
     bool compares = node->sub == IR_ATOMIC_COMPARE_SWAP, returns = node->type != IR_VOID;
     unsigned data_dwords = ir_dwords(node_of(s, node->arg[2])->type), dwords = data_dwords >> compares;
-    access.op = (uint16_t)atomic_opcodes[node->sub][dwords - 1][space + (space == SHARED && returns)];
+    access.op = (uint16_t)atomic_opcodes[node->sub][dwords == 2][space + (space == SHARED && returns)];
     if (!target_has_opcode(s->target, access.op))
         arena_fail(s->out->arena, WS_ERROR_UNSUPPORTED, "%s has no %s", s->target->name, opcode_name(access.op));
     access.flags = MINST_ORDERED;

@@ -294,7 +294,7 @@ typedef struct LanePattern {
     enum { PATTERN_ANY, PATTERN_DPP16, PATTERN_DPP8, PATTERN_WITHIN_ROW, PATTERN_OTHER_ROW, PATTERN_OTHER_HALF } kind;
     uint64_t control;
 } LanePattern;
-LanePattern find_lane_pattern(const Selector *s, const IrNode *shuffle);
+LanePattern find_lane_pattern(const Selector *s, const IrNode *node);
 
 void select_lane_op(Selector *s, const IrNode *node);
 void select_shuffle(Selector *s, const IrNode *node);
