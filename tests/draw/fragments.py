@@ -41,7 +41,7 @@ void main()
         list[i] = own + i;
 """
 EPILOGUE = "    target = uvec4(p0 + p4, p1 + p5, p2 + list[p3 % 24], p3 + q0 + q1 + q2);\n"
-EPILOGUE += "    UNLESS_HELPER return;\n    discard;\n}\n"
+EPILOGUE += "    UNLESS_HELPER return;\n    target = uvec4(25); // as it was\n}\n"
 
 
 class Place(NamedTuple):
