@@ -20,7 +20,6 @@ from scenes import Scene, all_scenes
 
 SHADERS = Path(__file__).parent / "shaders"
 TARGETS = ("gfx1030", "gfx1100", "gfx1151", "gfx1201")
-SECONDED = "lavapipe differs, but ACO gives exactly our result"
 FEWEST_VALUES = 8  # that a scene must write, to be a test of anything
 
 
@@ -81,9 +80,7 @@ def problems(arguments: argparse.Namespace, runners: Runners, scene: Scene) -> I
                 line for each in zip(dispatch.buffers, expected, found) for line in differences(*each, scene.tolerance)
             ]
             planes = {line.split(", (")[0]: line for line in reversed(wrong)}
-            if wrong and arguments.second_opinion and found == runners.aco.run(dispatch, Settings(64)):
-                yield SECONDED
-            elif len(wrong) > scene.strays:
+            if len(wrong) > scene.strays:
                 yield "\n    ".join([f"{how}: {len(wrong)} texels differ, such as", *reversed(planes.values())])
 
 
@@ -105,10 +102,9 @@ def main() -> int:
     parser.add_argument("--first", type=int, default=0, metavar="SEED", help="of the random shaders")
     parser.add_argument("--show", action="store_true", help="print each random shader")
     parser.add_argument("--subject", choices=("ours", "aco"), default="ours", help="ACO's code tests the simulator")
-    parser.add_argument("--second-opinion", action="store_true", help="where lavapipe differs, let ACO decide")
     add_runner_options(parser)
     arguments = parser.parse_args()
-    count = failures = seconded = 0
+    count = failures = 0
     with Runners(arguments) as runners:
         runners.lavapipe.environment["GALLIVM_PERF"] += ",no_rho_approx,no_aos_sampling"
         for name, scene in chosen(arguments):
@@ -116,14 +112,10 @@ def main() -> int:
                 found = list(problems(arguments, runners, scene))
             except RunError as error:
                 found = [f"lavapipe: {error}"]
-            count += 1
-            seconded += found == [SECONDED]
-            failures += found not in ([], [SECONDED])
+            count, failures = count + 1, failures + bool(found)
             for problem in found[:2]:
                 print(f"{name}: {problem}", flush=True)
-    print(
-        f"{count - failures - seconded} of {count} scenes match lavapipe" + f"; {seconded} match ACO" * bool(seconded)
-    )
+    print(f"{count - failures} of {count} scenes match lavapipe")
     return 1 if failures or not count else 0
 
 

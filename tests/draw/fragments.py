@@ -153,4 +153,4 @@ def random_scene(seed: int) -> Scene:
         target(0, "rgba32ui"),
     ]
     text = PROLOGUE + "\n".join([*writer.lines, EPILOGUE])
-    return Scene("slope.vert", buffers, draw(), fragment=text, phis=seed % 2 == 1)
+    return Scene("slope.vert", buffers, draw(viewports=((0, 0, 64, 64),)), fragment=text, phis=seed % 2 == 1)
