@@ -128,8 +128,12 @@ VkResult wait_until(VkDevice device, bool (*is_ready)(const void *subject), cons
     bool ready, timed_out = timeout == 0;
     for (ready = is_ready(subject); !ready && !device->lost && !timed_out; ready = is_ready(subject))
         timed_out = pthread_cond_timedwait(&device->changed, &device->mutex, &deadline) == ETIMEDOUT;
+    /* A program that hears of the loss may destroy what the queues were using, so they must have stopped. */
+    bool lost = device->lost;
+    while (lost && device->busy_queues && !is_queue_thread)
+        pthread_cond_wait(&device->changed, &device->mutex);
     pthread_mutex_unlock(&device->mutex);
-    return device->lost ? VK_ERROR_DEVICE_LOST : ready ? VK_SUCCESS : VK_TIMEOUT;
+    return lost ? VK_ERROR_DEVICE_LOST : ready ? VK_SUCCESS : VK_TIMEOUT;
 }
 
 /* ---- Devices ---- */

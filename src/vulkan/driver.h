@@ -98,6 +98,7 @@ struct VkDevice_T {
     pthread_mutex_t mutex;
     pthread_cond_t changed;
     _Atomic bool lost;
+    uint32_t busy_queues; /* those that are working through a submission */
     uint64_t private_data_slots;
     uint32_t queue_count;
     struct VkQueue_T queues[QUEUE_COUNT];
@@ -132,6 +133,8 @@ void unlock_device(VkDevice device);
 VkResult wait_until(VkDevice device, bool (*is_ready)(const void *subject), const void *subject, uint64_t timeout);
 
 uint64_t monotonic_nanoseconds(void);
+
+extern _Thread_local bool is_queue_thread;
 
 bool start_queue(VkDevice device, VkQueue queue);
 /* The device must be lost first. */

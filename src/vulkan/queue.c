@@ -19,6 +19,8 @@ struct Submission {
     Step steps[];
 };
 
+_Thread_local bool is_queue_thread;
+
 static bool has_work(const void *queue)
 {
     return ((const struct VkQueue_T *)queue)->first != NULL;
@@ -47,13 +49,18 @@ static void drop_first(VkQueue queue)
 
 static void *serve(void *argument)
 {
+    is_queue_thread = true;
     VkQueue queue = argument;
     VkDevice device = queue->device;
     while (wait_until(device, has_work, queue, UINT64_MAX) == VK_SUCCESS) {
+        lock_device(device);
+        device->busy_queues++;
+        unlock_device(device);
         for (size_t i = 0; i < queue->first->step_count && !device->lost; i++)
             take_step(device, &queue->first->steps[i]);
         lock_device(device);
         drop_first(queue);
+        device->busy_queues--;
         unlock_device(device);
     }
     return NULL;

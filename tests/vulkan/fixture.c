@@ -108,7 +108,8 @@ static int open_gpu(void **state, bool validated)
 
 int open_validated_gpu(void **state)
 {
-    return open_gpu(state, true);
+    /* ThreadSanitizer cannot see how the layer orders its own threads, and would report them. */
+    return open_gpu(state, !getenv("WAVESMITH_NO_VALIDATION_LAYER"));
 }
 
 int open_plain_gpu(void **state)
