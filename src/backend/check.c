@@ -9,6 +9,11 @@ typedef struct Names {
     uint32_t count;
 } Names;
 
+/* The last move into a physical register, with the versions that both sides had after it. */
+typedef struct Move {
+    uint32_t source, source_version, version;
+} Move;
+
 typedef struct Checker {
     const MProgram *program;
     const Reg *physical;
@@ -21,6 +26,7 @@ typedef struct Checker {
     uint32_t *votes;      /* by register */
     uint32_t *held_since; /* by register: the physical register's version that equals it */
     uint32_t versions[REG_COUNT], clock;
+    Move moves[REG_COUNT];
     VECTOR(uint32_t) seen; /* every name held at some time in this block */
     Names *at_end;
 } Checker;
@@ -82,16 +88,30 @@ static void enter(Checker *c, uint32_t block)
     }
 }
 
+/* Repeating a move loses nothing. A source that this same copy wrote, after the time `start`, gave its older value. */
+static void move(Checker *c, Reg to, Reg from, uint32_t start)
+{
+    Move last = c->moves[to];
+    uint32_t source_version = c->versions[from] <= start ? c->versions[from] : UINT32_MAX;
+    bool repeats = last.source == from && last.source_version == c->versions[from] && last.version == c->versions[to];
+    if (to == from || repeats)
+        return;
+    c->versions[to] = ++c->clock;
+    c->moves[to] = (Move){from, source_version, c->clock};
+}
+
 static void run(Checker *c, uint32_t index)
 {
     const MInst *inst = &c->program->insts.items[index];
     FOR_USES(reg, inst)
         if (is_tracked(c, reg) && !is_held(c, reg))
             fail(c, "has been lost", reg, index);
-    bool moves_nothing = inst->op == P_COPY && operand_is_virtual(inst->src[0]) && operand_is_virtual(inst->dst[0]) &&
-                         c->physical[operand_reg(inst->src[0])] == c->physical[operand_reg(inst->dst[0])];
+    bool is_copy = inst->op == P_COPY && operand_is_virtual(inst->src[0]) && operand_is_virtual(inst->dst[0]);
+    uint32_t start = c->clock;
     FOR_DEFS(reg, inst) {
-        if (!moves_nothing)
+        if (is_copy)
+            move(c, c->physical[reg], c->physical[operand_reg(inst->src[0]) + reg - operand_reg(inst->dst[0])], start);
+        else
             c->versions[c->physical[reg]] = ++c->clock;
         if (is_tracked(c, reg))
             hold(c, reg);
