@@ -44,7 +44,10 @@ static void fail_each_allocation(Work *work, const char *path)
 {
     static File file;
     FILE *stream = fopen(path, "rb");
-    assert_non_null(stream);
+    if (!stream) {
+        fail_msg("cannot read %s", path);
+        return;
+    }
     file.size = fread(file.bytes, 1, sizeof file.bytes, stream);
     fclose(stream);
 
