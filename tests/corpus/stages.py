@@ -14,7 +14,7 @@ from spirv_names import ENUMS
 from views import Attribute, Draw, Image, Sampler, Shape, Stage, View
 
 FRAME_SIDE = 16
-VERTICES = 24
+VERTICES = 6  # shaders that draw rectangles index a table with the vertex
 HALF_FORMATS = {1: 76, 2: 83, 4: 97}  # VkFormat, by channels
 CUBE, TEXEL_BUFFER, INPUT_ATTACHMENT = 3, 5, 6  # SPIR-V's Dim
 SHAPES = {0: (Shape.ROW, Shape.ROWS), 2: (Shape.VOLUME,) * 2, CUBE: (Shape.CUBE,) * 2}
