@@ -1,18 +1,12 @@
 /* Dual issue: two short VALU instructions in one, which both read their sources before either writes. */
 #include "isa/encoding.h"
 
-#define DUAL_OPCODES(X)                                                                                \
-    X(0, V_FMAC_F32)                                                                                   \
-    X(1, V_FMAAK_F32)                                                                                  \
-    X(2, V_FMAMK_F32)                                                                                  \
-    X(3, V_MUL_F32)                                                                                    \
-    X(4, V_ADD_F32)                                                                                    \
-    X(5, V_SUB_F32)                                                                                    \
-    X(6, V_SUBREV_F32)                                                                                 \
-    X(7, V_MUL_DX9_ZERO_F32)                                                                           \
-    X(8, V_MOV_B32)                                                                                    \
-    X(9, V_CNDMASK_B32) X(10, V_MAX_F32) X(11, V_MIN_F32) X(12, V_DOT2ACC_F32_F16) X(16, V_ADD_NC_U32) \
-        X(17, V_LSHLREV_B32) X(18, V_AND_B32)
+// clang-format off
+#define DUAL_OPCODES(X)                                                                                            \
+    X(0, V_FMAC_F32) X(1, V_FMAAK_F32) X(2, V_FMAMK_F32) X(3, V_MUL_F32) X(4, V_ADD_F32) X(5, V_SUB_F32)           \
+    X(6, V_SUBREV_F32) X(7, V_MUL_DX9_ZERO_F32) X(8, V_MOV_B32) X(9, V_CNDMASK_B32) X(10, V_MAX_F32)               \
+    X(11, V_MIN_F32) X(12, V_DOT2ACC_F32_F16) X(16, V_ADD_NC_U32) X(17, V_LSHLREV_B32) X(18, V_AND_B32)
+// clang-format on
 
 unsigned dual_number(Opcode op)
 {
