@@ -126,7 +126,9 @@ void add_show_option(Arena *arena, Memory *memory, const char *text)
 
 GpuRange map_bytes(Arena *arena, Gpu *gpu, Bytes bytes)
 {
-    memset(bytes.data + bytes.size, 0, -bytes.size % 4); /* the arena pads every block */
+    /* The GPU sees whole dwords. The arena pads every block, so the last one is there. */
+    ASAN_UNPOISON_MEMORY_REGION(bytes.data + bytes.size, -bytes.size % 4);
+    memset(bytes.data + bytes.size, 0, -bytes.size % 4);
     GpuRange range = gpu_map(gpu, bytes.data, bytes.size, SIM_WRITABLE);
     if (!range.address)
         fail(arena, "out of memory");
