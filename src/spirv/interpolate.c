@@ -156,7 +156,7 @@ static void find_sample(Reader *r, IrValue sample, IrValue offset[2])
     IrBuilder *b = &r->b;
     IrValue shift = ir_op_imm(b, IR_SHL, sample, 2), width = spv_u32(r, 4);
     for (unsigned axis = 0; axis < 2; axis++) {
-        IrValue all = spv_u32(r, positions[trailing_zeros(r->stage->graphics->info.samples)][axis]);
+        IrValue all = spv_u32(r, positions[__builtin_ctz(r->stage->graphics->info.samples)][axis]);
         IrValue sixteenths = ir_op_as(b, IR_U2F, IR_B32, ir_op3(b, IR_UBFE, all, shift, width));
         offset[axis] = spv_float_op_with(r, IR_FADD, spv_float_op_with(r, IR_FMUL, sixteenths, 1.0 / 16), -0.5);
     }

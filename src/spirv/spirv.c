@@ -38,11 +38,11 @@ static const uint32_t *find_entry_point(Reader *r)
 {
     if (!r->entry_points.count)
         spv_invalid(r, "the module has no entry point");
-    if (!r->options->entry && only_entry_point(r))
-        return only_entry_point(r);
+    const uint32_t *found = r->options->entry ? NULL : only_entry_point(r);
+    if (found)
+        return found;
 
     const char *wanted = r->options->entry ? r->options->entry : "main";
-    const uint32_t *found = NULL;
     for (uint32_t i = 0; i < r->entry_points.count; i++) {
         r->at = r->entry_points.items[i];
         if (strcmp(spv_string(r, r->at, ENTRY_NAME), wanted) == 0 && (!found || is_of_wanted_stage(r, r->at)))

@@ -204,7 +204,7 @@ static void list_part_types(Reader *r, const Type *type, uint8_t *list)
     } else if (spv_is_handle(type)) {
         spv_list_handle_parts(type, list);
     } else if (type->shape.count || type->kind == TYPE_COOPERATIVE_MATRIX) {
-        IrType scalar = type->element ? type->element->shape.ir : type->shape.ir;
+        IrType scalar = type->kind == TYPE_COOPERATIVE_MATRIX ? type->element->shape.ir : type->shape.ir;
         memset(list, scalar, type->parts);
         for (uint32_t i = 0; scalar == IR_B16 && !spv_is_padded_matrix(type) && i + 1 < type->parts; i += 2) {
             list[i] = PART_LOW_HALF;

@@ -92,6 +92,7 @@ typedef struct RuleState {
 
 static inline bool rule_states_equal(const RuleState *a, const RuleState *b)
 {
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): padding that differed would only keep two states apart
     return memcmp(a, b, sizeof *a) == 0;
 }
 
