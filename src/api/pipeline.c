@@ -106,10 +106,9 @@ static ws_explanation *begin_explanation(IrProgram *program)
 }
 
 /* `link` is NULL for a stage that is compiled alone. */
-static ws_shader compile_ir(IrProgram program, const ws_options *options, IrLink *link)
+static ws_shader compile_ir(IrProgram program, const ws_options *options, const Target *target, IrLink *link)
 {
     Arena *arena = program.arena;
-    const Target *target = pipeline_target(arena, options->target);
     OptOptions opt_options = pipeline_opt_options(target, options);
     opt_options.free_vector_registers = free_vgprs(target, program.shader, options);
     program = opt_run(program, &opt_options);
@@ -155,7 +154,7 @@ static ws_shader compile_ir(IrProgram program, const ws_options *options, IrLink
 
 ws_shader pipeline_from_ir(IrProgram program, const ws_options *options)
 {
-    return compile_ir(program, options, NULL);
+    return compile_ir(program, options, pipeline_target(program.arena, options->target), NULL);
 }
 
 static ws_options settle(Arena *arena, const ws_options *options)
@@ -170,15 +169,16 @@ static ws_options settle(Arena *arena, const ws_options *options)
     return settled;
 }
 
-static IrProgram read_module(Arena *arena, const ws_module *module, const ws_options *options, IrLink *link)
+static ws_shader compile_module(Arena *arena, const ws_module *module, const ws_options *options, IrLink *link)
 {
-    return spirv_read(arena, module->spirv, module->size, options, pipeline_target(arena, options->target), link);
+    const Target *target = pipeline_target(arena, options->target);
+    return compile_ir(spirv_read(arena, module->spirv, module->size, options, target, link), options, target, link);
 }
 
 ws_shader pipeline_from_spirv(Arena *arena, const void *spirv, size_t size, const ws_options *options)
 {
     ws_options settled = settle(arena, options);
-    return compile_ir(read_module(arena, &(ws_module){spirv, size, NULL}, &settled, NULL), &settled, NULL);
+    return compile_module(arena, &(ws_module){spirv, size, NULL}, &settled, NULL);
 }
 
 /* The vertex shader is read twice: first for its constant outputs, and again once it is known which others are used. */
@@ -188,13 +188,14 @@ void pipeline_link(Arena *arena, const ws_module *vertex, const ws_module *fragm
     ws_options vertex_options = settle(arena, vertex->options), fragment_options = settle(arena, fragment->options);
     vertex_options.stage = WS_STAGE_VERTEX;
     fragment_options.stage = WS_STAGE_FRAGMENT;
-    if (pipeline_target(arena, vertex_options.target) != pipeline_target(arena, fragment_options.target))
+    const Target *target = pipeline_target(arena, vertex_options.target);
+    if (target != pipeline_target(arena, fragment_options.target))
         arena_fail(arena, WS_ERROR_OPTION, "the two stages are for different targets");
     IrLink link = {0};
     *at_hand = WS_STAGE_VERTEX;
-    read_module(arena, vertex, &vertex_options, &link);
+    spirv_read(arena, vertex->spirv, vertex->size, &vertex_options, target, &link);
     *at_hand = WS_STAGE_FRAGMENT;
-    shaders[1] = compile_ir(read_module(arena, fragment, &fragment_options, &link), &fragment_options, &link);
+    shaders[1] = compile_module(arena, fragment, &fragment_options, &link);
     *at_hand = WS_STAGE_VERTEX;
-    shaders[0] = compile_ir(read_module(arena, vertex, &vertex_options, &link), &vertex_options, NULL);
+    shaders[0] = compile_module(arena, vertex, &vertex_options, &link);
 }

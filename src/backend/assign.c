@@ -18,85 +18,78 @@ typedef struct Web {
     uint32_t rank;
 } Web;
 
+/* The positions that a web needs in one word of `busy`, if it starts at the bank's first register. */
+typedef struct Cell {
+    uint64_t *word;
+    uint64_t bits;
+} Cell;
+
 typedef struct Assigner {
     const MProgram *program;
     const Webs *webs;
     uint64_t *busy[BANK_COUNT]; /* a row for every 64 positions, and in it a word for every register */
-    uint32_t *last_clash;       /* by Reg: a row in which it is busy, so that long ranges fail without a search */
+    Cell *cells, *cells_end;    /* of the web at hand */
     Demand limit;
     Allocation *result;
 } Assigner;
 
-static uint64_t bits_of_row(const Segment *segment, uint32_t row)
-{
-    uint32_t first = MAX(segment->start, row * 64), last = MIN(segment->end - 1, row * 64 + 63);
-    return UINT64_MAX << first % 64 & UINT64_MAX >> (63 - last % 64);
-}
-
-static bool is_free(const Assigner *a, uint32_t first, uint32_t place)
+static void list_cells(Assigner *a, uint32_t first, VReg vreg)
 {
     const Segment *segments = a->webs->segments.items;
-    VReg vreg = a->program->vregs.items[first];
+    const uint32_t *ranges = a->webs->ranges + first;
+    size_t row_words = banks[vreg.bank].count;
+    Cell *cell = a->cells;
     for (unsigned i = 0; i < vreg.size; i++) {
-        const uint64_t *column = a->busy[vreg.bank] + place + i;
-        uint32_t *last_clash = &a->last_clash[banks[vreg.bank].first + place + i];
-        for (uint32_t link = a->webs->ranges[first + i]; link; link = segments[link].next) {
-            const Segment *segment = &segments[link];
-            if (*last_clash > segment->start / 64 && *last_clash < segment->end / 64)
-                return false;
-            for (uint32_t row = segment->start / 64; row * 64 < segment->end; row++) {
-                if (column[(size_t)row * banks[vreg.bank].count] & bits_of_row(segment, row)) {
-                    *last_clash = row;
-                    return false;
-                }
-            }
+        for (uint32_t link = ranges[i]; link; link = segments[link].next) {
+            uint32_t start = segments[link].start, last = segments[link].end - 1;
+            *cell = (Cell){a->busy[vreg.bank] + start / 64 * row_words + i, UINT64_MAX << start % 64};
+            for (uint32_t row = start / 64; row < last / 64; row++, cell++)
+                cell[1] = (Cell){cell->word + row_words, UINT64_MAX};
+            cell++->bits &= UINT64_MAX >> (63 - last % 64);
+        }
+    }
+    a->cells_end = cell;
+}
+
+/* The cell that rules a place out is likely to do so for the next, so it is tried first from then on. */
+static inline bool is_free(const Assigner *a, uint32_t place)
+{
+    for (Cell *cell = a->cells; cell < a->cells_end; cell++) {
+        if (cell->word[place] & cell->bits) {
+            SWAP(*cell, a->cells[0]);
+            return false;
         }
     }
     return true;
 }
 
-static void occupy(Assigner *a, uint32_t first, uint32_t place)
+static void occupy(Assigner *a, uint32_t first, VReg vreg, uint32_t place)
 {
-    const Segment *segments = a->webs->segments.items;
-    VReg vreg = a->program->vregs.items[first];
-    for (unsigned i = 0; i < vreg.size; i++) {
-        uint64_t *column = a->busy[vreg.bank] + place + i;
-        for (uint32_t link = a->webs->ranges[first + i]; link; link = segments[link].next)
-            for (uint32_t row = segments[link].start / 64; row * 64 < segments[link].end; row++)
-                column[(size_t)row * banks[vreg.bank].count] |= bits_of_row(&segments[link], row);
+    for (const Cell *cell = a->cells, *end = a->cells_end; cell < end; cell++)
+        cell->word[place] |= cell->bits;
+    for (unsigned i = 0; i < vreg.size; i++)
         a->result->physical[first + i] = (Reg)(banks[vreg.bank].first + place + i);
-    }
     if (vreg.bank == BANK_VECTOR || place < REG_VCC)
         a->result->used.regs[vreg.bank] = MAX(a->result->used.regs[vreg.bank], (int32_t)(place + vreg.size));
 }
 
 /* Returns a place in the bank, or -1. */
-static int32_t choose_place(const Assigner *a, const Web *web)
+static int32_t choose_place(const Assigner *a, const Web *web, VReg vreg)
 {
     const Webs *webs = a->webs;
-    VReg vreg = a->program->vregs.items[web->first];
     if (webs->fixed[web->first] != REG_NULL)
         return webs->fixed[web->first] - banks[vreg.bank].first;
-    if ((vreg.flags & VREG_MASK) && web->length <= SHORT_MASK_POSITIONS && is_free(a, web->first, REG_VCC))
+    if ((vreg.flags & VREG_MASK) && web->length <= SHORT_MASK_POSITIONS && is_free(a, REG_VCC))
         return REG_VCC;
     for (unsigned i = 0; i < COUNT_OF(webs->partners); i++) {
         uint32_t partner = webs->partners[i][web->first];
         Reg wish = partner ? a->result->physical[webs->leaders[partner]] : REG_NULL;
-        if (vreg.bank == BANK_VECTOR && vreg.size == 1 && reg_is_vgpr(wish) && is_free(a, web->first, wish - REG_V0))
+        if (reg_is_vgpr(wish) && vreg.bank == BANK_VECTOR && vreg.size == 1 && is_free(a, wish - REG_V0))
             return wish - REG_V0;
     }
-
-    /* One word of one range rules most places out. */
-    unsigned probe = 0;
-    while (!webs->ranges[web->first + probe])
-        probe++;
-    const Segment *segment = &webs->segments.items[webs->ranges[web->first + probe]];
-    const uint64_t *row = a->busy[vreg.bank] + (size_t)(segment->start / 64) * banks[vreg.bank].count + probe;
-    uint64_t bits = bits_of_row(segment, segment->start / 64);
-    bool is_all = vreg.size == 1 && !segment->next && segment->start / 64 == (segment->end - 1) / 64;
     int32_t step = (int32_t)tuple_alignment(vreg.bank, vreg.size), last = a->limit.regs[vreg.bank] - vreg.size;
     for (int32_t place = 0; place <= last; place += step)
-        if (!(row[place] & bits) && (is_all || is_free(a, web->first, (uint32_t)place)))
+        if (!(a->cells->word[place] & a->cells->bits) && is_free(a, (uint32_t)place))
             return place;
     return -1;
 }
@@ -138,26 +131,29 @@ static uint32_t rank_of(const Assigner *a, const Web *web, const uint32_t *costs
     return LAST_RANK - magnitude - (vreg.size > 1 ? 21 : 0);
 }
 
-static Web *webs_in_order(const Assigner *a, const uint32_t *costs, uint32_t *count)
+/* Also makes room for the cells of the largest. */
+static Web *webs_in_order(Assigner *a, const uint32_t *costs, uint32_t *count)
 {
     const MProgram *program = a->program;
     const Segment *segments = a->webs->segments.items;
     Web *found = ARENA_ARRAY(program->arena, Web, program->vregs.count - FIRST_VIRTUAL);
-    uint32_t starts[RANKS + 1] = {0};
-    *count = 0;
-    for (uint32_t first = FIRST_VIRTUAL; first < program->vregs.count; first += program->vregs.items[first].size) {
-        Web web = {first, 0, 0};
-        for (uint32_t reg = first; reg < first + program->vregs.items[first].size; reg++) {
-            a->result->physical[reg] = REG_NULL;
-            for (uint32_t link = a->webs->ranges[reg]; link; link = segments[link].next)
+    uint32_t starts[RANKS + 1] = {0}, found_count = 0, most_cells = 0;
+    const uint32_t *ranges = a->webs->ranges;
+    for (uint32_t reg = FIRST_VIRTUAL, end = program->vregs.count; reg < end;) {
+        Web web = {reg, 0, 0};
+        uint32_t pieces = 0;
+        for (uint32_t next = reg + program->vregs.items[reg].size; reg < next; reg++)
+            for (uint32_t link = ranges[reg]; link; link = segments[link].next, pieces++)
                 web.length += segments[link].end - segments[link].start;
-        }
         if (!web.length)
             continue;
         web.rank = rank_of(a, &web, costs);
         starts[web.rank + 1]++;
-        found[(*count)++] = web;
+        found[found_count++] = web;
+        most_cells = MAX(most_cells, web.length / 64 + 2 * pieces);
     }
+    a->cells = ARENA_ARRAY(program->arena, Cell, most_cells);
+    *count = found_count;
     for (unsigned rank = 0; rank < RANKS; rank++)
         starts[rank + 1] += starts[rank];
     Web *sorted = ARENA_ARRAY(program->arena, Web, *count);
@@ -168,28 +164,32 @@ static Web *webs_in_order(const Assigner *a, const uint32_t *costs, uint32_t *co
 
 bool assign_registers(const MProgram *program, const Webs *webs, Demand limit, uint64_t *failed, Allocation *result)
 {
-    uint32_t last_clash[REG_COUNT] = {0};
-    Assigner a = {.program = program, .last_clash = last_clash, .webs = webs, .limit = limit, .result = result};
+    Assigner a = {.program = program, .webs = webs, .limit = limit, .result = result};
     for (Bank bank = 0; bank < BANK_COUNT; bank++)
         a.busy[bank] =
             ARENA_ZEROED(program->arena, uint64_t, BITSET_WORDS(2 * (size_t)program->insts.count) * banks[bank].count);
     for (unsigned reg = 0; reg < FIRST_VIRTUAL; reg++)
         result->physical[reg] = (Reg)reg;
+    for (uint32_t reg = FIRST_VIRTUAL, end = program->vregs.count; reg < end; reg++)
+        result->physical[reg] = REG_NULL;
+    result->physical[0] = REG_NULL;
     result->used = (Demand){{0}};
 
     uint32_t count;
     const Web *order = webs_in_order(&a, failed ? spill_costs(program, webs) : NULL, &count);
     bool fits = true;
     for (const Web *web = order; web < order + count; web++) {
-        int32_t place = choose_place(&a, web);
+        VReg vreg = program->vregs.items[web->first];
+        list_cells(&a, web->first, vreg);
+        int32_t place = choose_place(&a, web, vreg);
         if (place >= 0) {
-            occupy(&a, web->first, (uint32_t)place);
+            occupy(&a, web->first, vreg, (uint32_t)place);
             continue;
         }
         if (!failed)
             return false;
         fits = false;
-        for (unsigned i = 0; i < program->vregs.items[web->first].size; i++)
+        for (unsigned i = 0; i < vreg.size; i++)
             bitset_add(failed, web->first + i);
     }
     for (uint32_t reg = FIRST_VIRTUAL; reg < program->vregs.count; reg++)

@@ -177,6 +177,7 @@ static void check_reservation(const Checker *c, Reservation reservation)
 void check_allocation(const MProgram *program, const Allocation *allocation)
 {
     Arena *arena = program->arena;
+    mir_list_registers(program); /* so that a stale list cannot deceive it too */
     uint32_t blocks = program->blocks.count, regs = program->vregs.count;
     Checker c = {.program = program,
                  .physical = allocation->physical,

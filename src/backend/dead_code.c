@@ -20,7 +20,7 @@ static bool only_computes(const MInst *inst)
 
 /* An update such as `mask |= x` does not keep its own register alive. A matrix product does, since it reads even the
  * sums that nothing else will. */
-static void count_reads(Sweep *sweep, const MInst *inst, uint32_t step)
+static inline void count_reads(Sweep *sweep, const MInst *inst, uint32_t step)
 {
     Operand updated = op_infos[inst->op].op_class == CLASS_MATRIX ? 0 : inst->dst[0];
     FOR_USES(reg, inst)
@@ -59,6 +59,7 @@ void remove_dead_code(MProgram *program)
 {
     Sweep sweep = {program, ARENA_ZEROED(program->arena, uint32_t, program->vregs.count), false, false};
     MInst *insts = program->insts.items;
+    mir_list_registers(program);
     for (uint32_t reg = FIRST_VIRTUAL; reg < program->vregs.count; reg++)
         program->vregs.items[reg].flags &= ~(VREG_DEFINED | VREG_REDEFINED);
     for (uint32_t i = 0; i < program->insts.count; i++)

@@ -14,7 +14,7 @@ typedef struct Finisher {
 
 static Reg physical_of(const Finisher *f, Operand x)
 {
-    return f->physical[operand_reg(x) | (x ? 0 : REG_NULL)];
+    return f->physical[operand_reg(x)];
 }
 
 static void list_image_addresses(const Finisher *f, const MInst *from, Inst *inst)
@@ -33,15 +33,17 @@ static void list_image_addresses(const Finisher *f, const MInst *from, Inst *ins
     }
 }
 
-static Inst *append(Finisher *f, const MInst *from)
+static inline Inst *append(Finisher *f, const MInst *from)
 {
     Inst *inst = VECTOR_APPEND(f->program->arena, f->insts);
-    *inst = (Inst){.mods = from->mods, .op = from->op, .literal = from->literal, .imm = from->imm};
-    inst->tag = (uint32_t)(from - f->program->insts.items);
-    for (unsigned slot = 0; slot < MIR_DSTS; slot++)
-        inst->dst[slot] = physical_of(f, from->dst[slot]);
-    for (unsigned slot = 0; slot < MIR_SRCS; slot++)
-        inst->src[slot] = physical_of(f, from->src[slot]);
+    *inst = (Inst){.mods = from->mods,
+                   .op = from->op,
+                   .dst = {physical_of(f, from->dst[0]), physical_of(f, from->dst[1])},
+                   .src = {physical_of(f, from->src[0]), physical_of(f, from->src[1]), physical_of(f, from->src[2]),
+                           physical_of(f, from->src[3])},
+                   .literal = from->literal,
+                   .imm = from->imm,
+                   .tag = (uint32_t)(from - f->program->insts.items)};
     if (from->more_sources)
         list_image_addresses(f, from, inst);
     return inst;

@@ -31,7 +31,7 @@ typedef struct Tracer {
     int64_t allowance;
 } Tracer;
 
-static void push(Tracer *tracer, uint32_t *head, uint32_t item)
+static inline void push(Tracer *tracer, uint32_t *head, uint32_t item)
 {
     *VECTOR_APPEND(tracer->arena, tracer->links) = (LiveLink){item, *head};
     *head = tracer->links.count - 1;

@@ -45,15 +45,12 @@ static inline Operand operand_part(Operand x, unsigned first, unsigned dwords)
 #define FOR_VREGS(name, x)                                                                                  \
     for (uint32_t name = operand_reg(x), name##_end = name >= FIRST_VIRTUAL ? name + operand_dwords(x) : 0; \
          name < name##_end; name++)
-/* Visits those of several. The slots are found without branches, which would be unpredictable. */
-#define FOR_SLOTS(name, operands, slots)                                                          \
-    for (unsigned slots_ = slots; slots_; slots_ &= slots_ - 1)                                   \
-        for (uint32_t operand_ = (operands)[__builtin_ctz(slots_)], name = operand_reg(operand_), \
-                      left_ = operand_dwords(operand_);                                           \
-             left_; left_--, name++)
+/* Visit those that an instruction writes and reads, as mir_list_registers last found them. */
+#define FOR_LISTED(name, first, step) \
+    for (uint32_t *listed_ = (first), name = *listed_; name; listed_ += (step), name = *listed_)
 // NOLINTEND(bugprone-macro-parentheses)
-#define FOR_DEFS(name, inst) FOR_SLOTS(name, (inst)->dst, mir_virtual_results(inst))
-#define FOR_USES(name, inst) FOR_SLOTS(name, (inst)->sources, mir_virtual_sources(inst))
+#define FOR_DEFS(name, inst) FOR_LISTED(name, (inst)->uses - 1, -1)
+#define FOR_USES(name, inst) FOR_LISTED(name, (inst)->uses, 1)
 
 enum {
     MIR_DSTS = 2,
@@ -85,26 +82,13 @@ typedef struct MInst {
         Operand sources[MIR_SRCS + MIR_MORE_SRCS];
     };
     uint32_t location;
+    uint32_t *uses; /* a list that ends with 0. That of the definitions runs backward from here, and ends likewise */
 } MInst;
-_Static_assert(sizeof(MInst) == 48, "every walk pays for this");
+_Static_assert(sizeof(MInst) <= 56, "every walk pays for this");
 
 static inline unsigned mir_source_count(const MInst *inst)
 {
     return MIR_SRCS + inst->more_sources;
-}
-
-static inline unsigned mir_virtual_results(const MInst *inst)
-{
-    return operand_is_virtual(inst->dst[0]) | (unsigned)operand_is_virtual(inst->dst[1]) << 1;
-}
-
-static inline unsigned mir_virtual_sources(const MInst *inst)
-{
-    unsigned slots = operand_is_virtual(inst->src[0]) | (unsigned)operand_is_virtual(inst->src[1]) << 1 |
-                     (unsigned)operand_is_virtual(inst->src[2]) << 2 | (unsigned)operand_is_virtual(inst->src[3]) << 3;
-    for (unsigned slot = MIR_SRCS; slot < mir_source_count(inst); slot++)
-        slots |= (unsigned)operand_is_virtual(inst->sources[slot]) << slot;
-    return slots;
 }
 
 /* The sources that hold an image's address, in order. Data takes precedence over it. */
@@ -160,7 +144,22 @@ typedef struct MProgram {
     VECTOR(uint32_t) spilled; /* one of those for each dword that was spilled */
 } MProgram;
 
-Operand mir_new_tuple(MProgram *program, Bank bank, unsigned dwords, uint8_t flags);
+void mir_reserve_vregs(MProgram *program, unsigned count);
+
+static inline Operand mir_new_tuple(MProgram *program, Bank bank, unsigned dwords, uint8_t flags)
+{
+    uint32_t first = program->vregs.count;
+    if (RARELY(first + dwords > program->vregs.capacity))
+        mir_reserve_vregs(program, dwords);
+    program->vregs.count += dwords;
+    VReg *vregs = program->vregs.items + first;
+    for (unsigned i = 0; i < dwords; i++)
+        vregs[i] = (VReg){(uint8_t)bank, flags, (uint8_t)i, (uint8_t)dwords};
+    return operand(first, dwords);
+}
+
+/* Every later walk visits registers, and a plain list spares each the operands. Needed again once those change. */
+void mir_list_registers(const MProgram *program);
 
 static inline VReg *mir_vreg(const MProgram *program, Operand x)
 {

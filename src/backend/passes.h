@@ -7,7 +7,7 @@
 /* `launch` says whether to set scratch memory up, and which arguments are preloaded. */
 MProgram select_instructions(const IrProgram *ir, const Target *target, LaunchUses launch);
 
-/* Selection leaves behind what its patterns absorbed. Also sets VREG_REDEFINED. */
+/* Selection leaves behind what its patterns absorbed. Also lists the registers, and sets VREG_REDEFINED. */
 void remove_dead_code(MProgram *program);
 
 /* Makes a version of the program in which cheap values are not kept for long. Fails if there are none. */
@@ -60,7 +60,7 @@ Pressure measure_pressure(const MProgram *program, const Liveness *liveness);
 MInst *schedule_loads(const MProgram *program, const Liveness *liveness, const Pressure *pressure, Demand limit);
 
 typedef struct Allocation {
-    Reg *physical; /* by register; a physical one stands for itself */
+    Reg *physical; /* by register; a physical one stands for itself, and no operand for REG_NULL */
     Demand used;
     Demand spilled;
 } Allocation;

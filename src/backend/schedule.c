@@ -135,7 +135,7 @@ static void place(Scheduler *s, uint32_t index)
     s->entries[index].batch = s->batch;
 }
 
-static void count_reads(Scheduler *s, uint32_t index, uint32_t step)
+static inline void count_reads(Scheduler *s, uint32_t index, uint32_t step)
 {
     FOR_USES(reg, &s->insts[index])
         s->readers_left[reg] += step;

@@ -198,6 +198,7 @@ static void rewrite_program(Spiller *s)
     }
     program->insts.items = s->out.items;
     program->insts.count = program->insts.capacity = s->out.count;
+    mir_list_registers(program);
 }
 
 /* Lists a register for each dword of the failed webs: one with a name, where there is one. */

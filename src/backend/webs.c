@@ -15,16 +15,16 @@ typedef struct RangeBuilder {
     bool protects_loads;
     uint32_t *defined_in; /* by register: one more than the block of its next definition */
     uint32_t *next_read;  /* by register: the position, or 0 */
-    uint32_t
-        *copied_out; /* by register: the segment of its copy, if that lives to the end of the block and no further */
+    uint32_t *copied_out; /* by register: its copy's segment, if that lives to the end of the block and no further */
     VECTOR(uint32_t) copies, loads_in_flight;
 } RangeBuilder;
 
-static Segment *add_segment(RangeBuilder *b, uint32_t reg, uint32_t start, uint32_t end)
+static inline Segment *add_segment(RangeBuilder *b, uint32_t reg, uint32_t start, uint32_t end)
 {
+    uint32_t index = b->webs.segments.count, next = b->webs.ranges[reg];
     Segment *segment = VECTOR_APPEND(b->program->arena, b->webs.segments);
-    *segment = (Segment){start, end, b->webs.ranges[reg], reg, 0, 0};
-    b->webs.ranges[reg] = b->webs.segments.count - 1;
+    b->webs.ranges[reg] = index;
+    *segment = (Segment){start, end, next, reg, 0, 0};
     return segment;
 }
 
@@ -35,7 +35,7 @@ static Segment *first_segment(const RangeBuilder *b, uint32_t reg)
 }
 
 /* Wave64 computes a lane mask in two passes, and the second still needs its scalar sources. */
-static bool writes_early(const MProgram *program, const MInst *inst, unsigned slot)
+static inline bool writes_early(const MProgram *program, const MInst *inst, unsigned slot)
 {
     if (op_infos[inst->op].dst[slot] == OPERAND_MASK)
         return program->isa.wave_size == 64;
@@ -44,26 +44,30 @@ static bool writes_early(const MProgram *program, const MInst *inst, unsigned sl
                : inst->op == V_MAD_U64_U32 || inst->op == V_MAD_I64_I32 || inst->op == P_INTERPOLATE;
 }
 
-static void add_definitions(RangeBuilder *b, uint32_t index, uint32_t block, uint32_t block_end)
+static inline void add_definition(RangeBuilder *b, Operand dst, uint32_t index, bool early, uint32_t block)
 {
-    const MInst *inst = &b->program->insts.items[index];
-    for (unsigned slot = 0; slot < MIR_DSTS && inst->dst[slot]; slot++) {
-        uint32_t position = 2 * index + !writes_early(b->program, inst, slot);
-        FOR_VREGS(reg, inst->dst[slot]) {
-            b->defined_in[reg] = block + 1;
-            if (is_inside_span(b->liveness, reg, block))
-                continue;
-            Segment *segment = first_segment(b, reg);
-            if (segment->start > 2 * index)
-                segment = add_segment(b, reg, position, 2 * index + 2);
-            segment->start = position;
-            uint32_t source = operand_reg(inst->src[0]) + reg - operand_reg(inst->dst[0]);
-            if (inst->op == P_COPY && operand_is_virtual(inst->src[0]) && b->defined_in[source] != block + 1) {
-                segment->copy_of = source;
-                segment->copy_end = block_end;
-                b->copied_out[source] = segment->end == block_end ? b->webs.ranges[reg] : 0;
-            }
-        }
+    FOR_VREGS(reg, dst) {
+        b->defined_in[reg] = block + 1;
+        if (is_inside_span(b->liveness, reg, block))
+            continue;
+        Segment *segment = first_segment(b, reg);
+        if (RARELY(segment->start > 2 * index))
+            segment = add_segment(b, reg, 0, 2 * index + 2);
+        segment->start = 2 * index + !early;
+    }
+}
+
+/* Once its destination is defined. */
+static void note_copy(RangeBuilder *b, const MInst *copy, uint32_t block, uint32_t block_end)
+{
+    FOR_VREGS(reg, copy->dst[0]) {
+        uint32_t source = operand_reg(copy->src[0]) + reg - operand_reg(copy->dst[0]);
+        if (is_inside_span(b->liveness, reg, block) || b->defined_in[source] == block + 1)
+            continue;
+        Segment *segment = first_segment(b, reg);
+        segment->copy_of = source;
+        segment->copy_end = block_end;
+        b->copied_out[source] = segment->end == block_end ? b->webs.ranges[reg] : 0;
     }
 }
 
@@ -108,23 +112,28 @@ static void add_block(RangeBuilder *b, uint32_t index)
         else
             add_segment(b, reg, start, end);
     }
-    for (uint32_t i = block->first + block->count; i-- > block->first;) {
-        const MInst *inst = &b->program->insts.items[i];
-        add_definitions(b, i, index, end);
-        if (op_infos[inst->op].flags & OP_LOAD && b->protects_loads)
+    const MInst *inst = &b->program->insts.items[block->first + block->count];
+    for (uint32_t i = end / 2; i-- > start / 2;) {
+        const OpInfo *info = &op_infos[(--inst)->op];
+        add_definition(b, inst->dst[0], i, writes_early(b->program, inst, 0), index);
+        if (inst->dst[1])
+            add_definition(b, inst->dst[1], i, writes_early(b->program, inst, 1), index);
+        if (inst->op == P_COPY && operand_is_virtual(inst->src[0]) && operand_is_virtual(inst->dst[0])) {
+            note_copy(b, inst, index, end);
+            *VECTOR_APPEND(b->program->arena, b->copies) = i;
+        } else if (info->flags & OP_LOAD && b->protects_loads) {
             protect_load(b, inst, end);
+        } else if ((inst->op == V_FMA_F32 || inst->op == V_FMA_F16 || inst->op == V_DOT2_F32_F16) &&
+                   operand_is_virtual(inst->src[2])) {
+            pair_with_addend(&b->webs, operand_reg(inst->dst[0]), operand_reg(inst->src[2]));
+        }
         FOR_USES(reg, inst) {
             if (first_segment(b, reg)->start > 2 * i)
                 add_segment(b, reg, start, 2 * i + 1);
             b->next_read[reg] = 2 * i + 1;
         }
-        if (op_infos[inst->op].op_class == CLASS_MATRIX)
+        if (info->op_class == CLASS_MATRIX)
             hold_factors(b, inst, i);
-        if (inst->op == P_COPY && operand_is_virtual(inst->src[0]) && operand_is_virtual(inst->dst[0]))
-            *VECTOR_APPEND(b->program->arena, b->copies) = i;
-        else if ((inst->op == V_FMA_F32 || inst->op == V_FMA_F16 || inst->op == V_DOT2_F32_F16) &&
-                 operand_is_virtual(inst->src[2]))
-            pair_with_addend(&b->webs, operand_reg(inst->dst[0]), operand_reg(inst->src[2]));
     }
 }
 

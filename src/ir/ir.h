@@ -280,6 +280,27 @@ static inline IrOperands ir_operands(const IrProgram *program, const IrNode *nod
     return (IrOperands){(IrValue *)node->arg, count};
 }
 
+/* For the busiest walks: runs a statement for each operand, and perhaps for IR_NONE. Most nodes then take no loop,
+ * whose end would be hard to predict. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `name` is declared
+#define FOR_OPERANDS(name, program, node, ...)                                   \
+    do {                                                                         \
+        if ((node)->op > IR_VEC) {                                               \
+            _Pragma("GCC unroll 3") for (unsigned slot_ = 0; slot_ < 3; slot_++) \
+            {                                                                    \
+                IrValue name = (node)->arg[slot_];                               \
+                __VA_ARGS__;                                                     \
+            }                                                                    \
+        } else {                                                                 \
+            IrOperands operands_ = ir_operands(program, node);                   \
+            for (uint32_t slot_ = 0; slot_ < operands_.count; slot_++) {         \
+                IrValue name = operands_.items[slot_];                           \
+                __VA_ARGS__;                                                     \
+            }                                                                    \
+        }                                                                        \
+    } while (0)
+// NOLINTEND(bugprone-macro-parentheses)
+
 /* Zero-extended; a b1 is 0 or 1. */
 static inline uint64_t ir_const_bits(const IrNode *node)
 {

@@ -63,7 +63,7 @@ static void simplify_block(Dead *d, IrValue block, IrValue end)
 
 static bool has_effect(const IrNode *node)
 {
-    return ir_has_trait(node, node->flags & IR_VOLATILE ? IR_TRAIT_READS | IR_TRAIT_WRITES : IR_TRAIT_WRITES);
+    return ir_has_trait(node, IR_TRAIT_WRITES) || (ir_has_trait(node, IR_TRAIT_READS) && node->flags & IR_VOLATILE);
 }
 
 static bool has_phis(const IrProgram *program, IrValue loop)
@@ -75,12 +75,11 @@ static bool has_phis(const IrProgram *program, IrValue loop)
 static void simplify(Dead *d)
 {
     IrProgram *program = d->program;
-    for (IrValue at = 1; at < program->count; at++) {
-        const IrNode *node = &program->nodes[at];
-        d->live[at] = has_effect(node);
-        if (!is_marker(node))
+    const IrNode *node = program->nodes + 1;
+    for (IrValue at = 1, count = program->count; at < count; at++, node++) {
+        if (!ir_has_trait(node, IR_TRAIT_CONTROL | IR_TRAIT_READS | IR_TRAIT_WRITES))
             continue;
-        if (node->op == IR_LOOP) {
+        if (has_effect(node) || node->op == IR_LOOP) {
             d->live[at] = true;
         } else if (node->op == IR_BREAK) {
             for (IrValue loop = d->regions.loop[at]; loop > node->imm; loop = d->regions.loop[loop])
@@ -149,6 +148,8 @@ static void mark_all(Dead *d)
             live[node->arg[0]] = live[node->arg[1]] = live[node->arg[2]] = live[d->regions.parent[at]] = true;
             continue;
         }
+        if (is_literal(node))
+            continue;
         d->cursor = at;
         mark_needs(d, at);
         while (d->late.count)
@@ -163,7 +164,7 @@ void opt_remove_dead(Opt *opt)
         .program = program,
         .regions = *opt_regions(opt),
         .same_as = ARENA_ARRAY(program->arena, IrValue, program->count),
-        .live = ARENA_ARRAY(program->arena, bool, program->count),
+        .live = ARENA_ZEROED(program->arena, bool, program->count),
     };
     simplify(&d);
     mark_all(&d);
@@ -171,9 +172,10 @@ void opt_remove_dead(Opt *opt)
     IrValue *order = d.same_as;
     uint32_t count = 1;
     order[0] = IR_NONE;
-    for (IrValue at = 1; at < program->count; at++) {
+    const IrNode *node = program->nodes + 1;
+    for (IrValue at = 1, end = program->count; at < end; at++, node++) {
         order[count] = at;
-        count += d.live[at] && program->nodes[at].op != IR_NOP;
+        count += d.live[at] & (node->op != IR_NOP);
     }
     const IrValue *renamed = opt_reorder(opt, order, count);
     for (uint32_t i = 0; i < d.stand_ins.count; i++)

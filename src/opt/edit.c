@@ -31,19 +31,24 @@ static void gather(Opt *opt, const IrValue *order, uint32_t count, const IrValue
     *opt = (Opt){.program = to, .options = opt->options, .unfolded = opt->unfolded, .never_built = opt->never_built};
     opt->uses = ARENA_ZEROED(to.arena, uint32_t, count);
 
-    uint32_t *uses = opt->uses, depth = 0, types = 0;
-    for (IrValue at = 0; at < count; at++) {
-        IrNode *node = &to.nodes[at];
-        *node = from.nodes[order[at]];
-        to.facts[at] = from.facts[order[at]];
-        opt->has[node->op] = true;
-        types |= 1u << node->type;
-        if (is_operation(node)) {
-            uses[node->arg[0] = renamed[node->arg[0]]]++;
-            uses[node->arg[1] = renamed[node->arg[1]]]++;
-            uses[node->arg[2] = renamed[node->arg[2]]]++;
+    uint32_t *uses = opt->uses, depth = 0;
+    bool has_b16 = false;
+    IrFacts *facts = to.facts;
+    const IrValue *next = order;
+    for (IrNode *node = to.nodes, *end = node + count; node < end; node++, next++) {
+        const IrNode *old = &from.nodes[*next];
+        *facts++ = from.facts[*next];
+        *node = *old;
+        has_b16 |= old->type == IR_B16;
+        opt->has[old->op] = true;
+        if (is_operation(old)) {
+            uses[node->arg[0] = renamed[old->arg[0]]]++;
+            uses[node->arg[1] = renamed[old->arg[1]]]++;
+            uses[node->arg[2] = renamed[old->arg[2]]]++;
             continue;
         }
+        if (is_literal(old))
+            continue;
         IrOperands operands = ir_operands(&to, node);
         for (uint32_t i = 0; i < operands.count; i++)
             uses[operands.items[i] = renamed[operands.items[i]]]++;
@@ -54,7 +59,7 @@ static void gather(Opt *opt, const IrValue *order, uint32_t count, const IrValue
             depth -= node->op == IR_END;
         }
     }
-    opt->has_b16 = types >> IR_B16 & 1;
+    opt->has_b16 = has_b16;
     for (IrValue at = 0; to.locations && at < count; at++)
         to.locations[at] = from.locations[order[at]];
 }
@@ -155,6 +160,8 @@ void edit_replace(Edit *edit, IrValue value, IrValue replacement)
     links->gone = true;
     links->replacement = replacement;
     IrProgram *program = &edit->opt->program;
+    if (replacement && value < edit->old_count)
+        VECTOR_PUSH(program->arena, edit->replaced, value);
     if (program->locations)
         ir_name_value(program, replacement, ir_location(program, value).name);
 }
@@ -172,20 +179,18 @@ void edit_finish(Edit *edit)
     const EditLinks *links = edit->links.items;
     IrValue *order = ARENA_ARRAY(program->arena, IrValue, program->count);
     uint32_t count = 0;
-    for (IrValue at = 0; at < edit->old_count; at++) {
+    IrValue *renamed = ARENA_ARRAY(program->arena, IrValue, program->count);
+    for (IrValue at = 0, end = edit->old_count; at < end; at++) {
         for (IrValue value = links[at].first; value; value = links[value].next)
-            order[count++] = value;
+            order[renamed[value] = count++] = value;
         if (!links[at].gone)
-            order[count++] = at;
+            order[renamed[at] = count++] = at;
     }
-    IrValue *renamed = positions_in(program, order, count);
-    for (IrValue at = 0; at < edit->old_count; at++) {
-        if (!links[at].replacement)
-            continue;
-        IrValue final = at;
+    for (uint32_t i = 0; i < edit->replaced.count; i++) {
+        IrValue final = edit->replaced.items[i];
         while (links[final].replacement)
             final = links[final].replacement;
-        renamed[at] = renamed[final];
+        renamed[edit->replaced.items[i]] = renamed[final];
     }
     gather(edit->opt, order, count, renamed);
     Opt *opt = edit->opt;

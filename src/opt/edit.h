@@ -22,6 +22,7 @@ typedef struct Edit {
     Opt *opt;
     uint32_t old_count;
     VECTOR(EditLinks) links; /* one a node, from the first change on */
+    VECTOR(IrValue) replaced;
 } Edit;
 
 Edit edit_begin(Opt *opt);

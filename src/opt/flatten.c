@@ -88,9 +88,12 @@ void plan_flattening(Replay *r)
     ReplayStepId step = replay_add_step(r, (ReplayStep){.replay = replay_flat});
     Candidate *open = ARENA_ARRAY(r->from->arena, Candidate, r->opt->depth + 1);
     *open = (Candidate){0};
-    for (IrValue at = 1; at < r->from->count; at++) {
-        const IrNode *node = &r->nodes[at];
-        if (opens_construct(node)) {
+    const IrNode *node = r->nodes + 1;
+    for (IrValue at = 1, count = r->from->count; at < count; at++, node++) {
+        if (!is_marker(node)) {
+            if (open->work <= IR_MOST_HINTED_FLAT_WORK && node->op != IR_PHI)
+                open->work += ir_can_speculate(node) ? ir_is_instruction(node) : NEVER;
+        } else if (opens_construct(node)) {
             *++open = (Candidate){.outermost_target = at};
         } else if (node->op == IR_BREAK) {
             open->outermost_target = MIN(open->outermost_target, node->imm);
@@ -99,8 +102,6 @@ void plan_flattening(Replay *r)
             open->work += close_candidate(r, step, closed, at);
             open->work = MIN(open->work, NEVER);
             open->outermost_target = MIN(open->outermost_target, closed.outermost_target);
-        } else if (node->op != IR_ELSE && node->op != IR_PHI && open->work < NEVER) {
-            open->work += ir_can_speculate(node) ? ir_is_instruction(node) : NEVER;
         }
     }
 }

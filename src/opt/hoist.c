@@ -54,6 +54,14 @@ static int32_t registers_of(const IrNode *node)
     return node->type == IR_B1 ? 2 : (int32_t)ir_dwords(node->type);
 }
 
+/* A use in a loop that the value is not in lasts to the loop's end. */
+static inline void note_use(const Hoister *h, IrValue *last_use, IrValue value, IrValue use)
+{
+    for (IrValue loop = h->regions->loop[use]; loop > value; loop = h->regions->loop[loop])
+        use = h->nodes[loop].imm;
+    last_use[value] = MAX(last_use[value], use);
+}
+
 /* The registers in use after each node, as if every value lived from its node to its last use in the array. */
 static Pressure *estimate_pressure(const Hoister *h)
 {
@@ -62,22 +70,24 @@ static Pressure *estimate_pressure(const Hoister *h)
     Pressure *pressure = ARENA_ZEROED(program->arena, Pressure, program->count);
     for (IrValue at = program->count - 1; at > 0; at--) {
         const IrNode *node = &h->nodes[at];
-        IrOperands operands = ir_operands(program, node);
-        for (uint32_t i = 0; i < operands.count; i++) {
-            IrValue value = operands.items[i];
-            IrValue use = is_view(node) ? last_use[at] : read_position(h->edit.opt, at, &operands.items[i]);
-            for (IrValue loop = h->regions->loop[use]; loop > value; loop = h->regions->loop[loop])
-                use = h->nodes[loop].imm;
-            last_use[value] = MAX(last_use[value], use);
+        if (node->op != IR_PHI) {
+            IrValue use = is_view(node) ? last_use[at] : at;
+            FOR_OPERANDS(operand, program, node, if (operand) note_use(h, last_use, operand, use));
+            continue;
         }
+        for (uint32_t edge = node->arg[0]; edge < node->arg[0] + node->arg[1]; edge++)
+            note_use(h, last_use, program->lists.items[edge], h->regions->edges[edge]);
     }
-    for (IrValue at = 1; at < program->count; at++) {
-        if (last_use[at] > at && !is_view(&h->nodes[at])) {
-            pressure[at].registers[bank_of(&h->nodes[at])] += registers_of(&h->nodes[at]);
-            pressure[last_use[at]].registers[bank_of(&h->nodes[at])] -= registers_of(&h->nodes[at]);
+    Pressure now = {{0}};
+    for (IrValue at = 1, count = program->count; at < count; at++) {
+        const IrNode *node = &h->nodes[at];
+        if (last_use[at] > at && !is_view(node) && !is_literal(node)) {
+            pressure[at].registers[bank_of(node)] += registers_of(node);
+            pressure[last_use[at]].registers[bank_of(node)] -= registers_of(node);
         }
         for (Bank bank = 0; bank < BANK_COUNT; bank++)
-            pressure[at].registers[bank] += pressure[at - 1].registers[bank];
+            now.registers[bank] += pressure[at].registers[bank];
+        pressure[at] = now;
     }
     return pressure;
 }

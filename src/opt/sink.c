@@ -15,13 +15,13 @@ typedef enum Fence { FENCE_DEVICE, FENCE_SHARED, FENCE_SCRATCH, FENCE_COUNT } Fe
 
 /* A position is the old node before which something runs. */
 typedef struct Value {
-    IrValue first_use, last_use; /* positions; last_use is 0 while there is none */
+    uint32_t earliest; /* see note_use */
+    IrValue last_use;  /* a position; 0 while there is none */
     IrValue position;
     IrValue next, first_waiting; /* the values that are put before a node without being its operands */
     uint16_t size, hold;
-    uint16_t share;           /* of what it costs to hold, for one user */
-    bool wanted_at_first_use; /* by a node that is there, rather than by a phi */
-    bool emitted;
+    uint16_t share; /* of what it costs to hold, for one user */
+    bool can_move, emitted;
 } Value;
 
 typedef struct Sinker {
@@ -60,46 +60,55 @@ static bool can_move(const IrNode *node)
 
 static uint32_t cost_to_hold(const Sinker *s, const IrNode *node, uint32_t size)
 {
-    if (!can_move(node) || node->op == IR_INPUT)
-        return size;
     if (node->op == IR_EXTRACT)
         return s->values[node->arg[0]].hold * ir_dwords(node->type) / ir_dwords(s->nodes[node->arg[0]].type);
-    IrOperands operands = ir_operands(s->program, node);
     uint32_t cost = STEP_COST, vector_operands = 0;
-    for (uint32_t i = 0; i < operands.count; i++) {
-        cost += s->values[operands.items[i]].share;
-        vector_operands += is_divergent(&s->nodes[operands.items[i]]);
-    }
+    FOR_OPERANDS(operand, s->program, node, {
+        cost += s->values[operand].share;
+        vector_operands += is_divergent(&s->nodes[operand]);
+    });
     /* Sums that share their terms must advance side by side, not each in turn with all the terms held. */
     return MIN(size, cost + (vector_operands > 1 ? size / 2 : 0));
 }
 
-static void find_costs(Sinker *s)
+static void find_costs(const Sinker *s)
 {
-    for (IrValue at = 1; at < s->program->count; at++) {
+    const uint32_t *uses = s->opt->uses;
+    for (IrValue at = 1, count = s->program->count; at < count; at++) {
         const IrNode *node = &s->nodes[at];
         if (node->type == IR_VOID || is_literal(node))
             continue;
         Value *v = &s->values[at];
-        uint32_t size = size_of(node), uses = s->opt->uses[at];
+        uint32_t size = size_of(node), users = uses[at];
+        bool moves = can_move(node);
+        uint32_t hold = moves && node->op != IR_INPUT ? cost_to_hold(s, node, size) : size;
         v->size = (uint16_t)size;
-        v->hold = (uint16_t)cost_to_hold(s, node, size);
+        v->hold = (uint16_t)hold;
         /* With few users it is likely that the others stay, and that one alone keeps the value alive. */
-        v->share = (uint16_t)(uses <= 1 ? v->hold : uses < 4 ? size * 3 / 4 : divide_up(size, uses));
+        v->share = (uint16_t)(users <= 1 ? hold : users < 4 ? size * 3 / 4 : (size + users - 1) / users);
+        v->can_move = moves;
     }
 }
 
 /* ---- Placing ---- */
 
-static inline void note_use(Sinker *s, IrValue value, IrValue position, bool direct)
+/* A use is direct if the user itself stands at the position, as a phi does not. `earliest` ranks uses, so that the
+ * first wins, and of those a direct one. */
+static inline void note_use(const Sinker *s, IrValue value, IrValue position, bool direct)
 {
     Value *v = &s->values[value];
-    if (!v->last_use || position < v->first_use) {
-        v->first_use = position;
-        v->wanted_at_first_use = false;
-    }
-    v->wanted_at_first_use |= direct && position == v->first_use;
+    v->earliest = MAX(v->earliest, ~position << 1 | direct);
     v->last_use = MAX(v->last_use, position);
+}
+
+static IrValue first_use(const Value *v)
+{
+    return ~v->earliest >> 1;
+}
+
+static bool is_first_use_direct(const Value *v)
+{
+    return v->earliest & 1;
 }
 
 static void note_phi_uses(Sinker *s, IrValue marker)
@@ -126,7 +135,7 @@ static IrValue latest_position(const Sinker *s, IrValue at)
     const IrValue *parent = s->regions->parent;
     if (v->last_use > region_end(s->program, parent[at]))
         return at;
-    IrValue position = v->first_use;
+    IrValue position = first_use(v);
     for (IrValue region = parent[position]; region != parent[at];) {
         IrValue opener = opener_of(s->program, s->regions, region);
         if (v->last_use > s->nodes[region].imm || s->nodes[region].op == IR_LOOP)
@@ -174,8 +183,8 @@ static bool is_worth_sinking(const Sinker *s, IrValue at, IrValue position)
     const IrNode *node = &s->nodes[at];
     if (!ir_is_instruction(node) && node->op != IR_VEC && node->op != IR_PACK)
         return true;
-    IrOperands operands = ir_operands(s->program, node);
     uint32_t cost = 0, size = s->values[at].size;
+    IrOperands operands = ir_operands(s->program, node);
     for (uint32_t i = 0; i < operands.count; i++)
         if (!is_live_at(s, operands.items[i], position))
             cost += s->values[operands.items[i]].share;
@@ -190,7 +199,7 @@ static void place(Sinker *s, IrValue at)
     const IrNode *node = &s->nodes[at];
     Value *v = &s->values[at];
     /* Right before its user, only a condition or a load has anything to gain by the order of the user's operands. */
-    if (v->first_use == at + 1 && node->type != IR_B1 && !is_load(node))
+    if (first_use(v) == at + 1 && node->type != IR_B1 && !is_load(node))
         return;
     IrValue position = latest_position(s, at);
     if (is_load(node) && !(node->flags & IR_SCALAR))
@@ -200,45 +209,48 @@ static void place(Sinker *s, IrValue at)
     if (position == at || !is_worth_sinking(s, at, position))
         return;
     v->position = position;
-    if (position != v->first_use || !v->wanted_at_first_use) {
+    if (position != first_use(v) || !is_first_use_direct(v)) {
         v->next = s->values[position].first_waiting;
         s->values[position].first_waiting = at;
     }
+}
+
+/* Returns whether its operands remain to be noted. */
+static bool pass_fixed_node(Sinker *s, IrValue at)
+{
+    const IrNode *node = &s->nodes[at];
+    if (is_marker(node) || node->op == IR_BARRIER) {
+        for (Fence fence = 0; fence < FENCE_COUNT; fence++)
+            s->fences[fence] = at;
+        if (node->op == IR_END)
+            note_phi_uses(s, s->nodes[node->imm].op == IR_LOOP ? node->imm : at);
+    } else if (is_access(node)) {
+        s->fences[fence_of(node)] = at;
+    } else if (is_texel_access(node) && ir_has_trait(node, IR_TRAIT_WRITES)) {
+        s->fences[FENCE_DEVICE] = at;
+    } else if (node->op == IR_EXPORT) {
+        note_export_uses(s, at);
+    }
+    return node->op != IR_PHI && node->op != IR_EXPORT;
 }
 
 static void place_all(Sinker *s)
 {
     for (Fence fence = 0; fence < FENCE_COUNT; fence++)
         s->fences[fence] = s->program->count;
+    bool sinks = s->opt->depth <= DEEPEST_SINKING;
     for (IrValue at = s->program->count - 1; at > 0; at--) {
         const IrNode *node = &s->nodes[at];
         Value *v = &s->values[at];
+        if (!v->last_use && (v->can_move || is_literal(node)))
+            continue;
         v->position = at;
-        if (is_literal(node) && !v->last_use)
-            v->position = IR_NONE;
-        if (node->op == IR_PHI || is_literal(node))
+        if (is_literal(node) || (!v->can_move && !pass_fixed_node(s, at)))
             continue;
-        if (is_marker(node) || node->op == IR_BARRIER) {
-            for (Fence fence = 0; fence < FENCE_COUNT; fence++)
-                s->fences[fence] = at;
-            if (node->op == IR_END)
-                note_phi_uses(s, s->nodes[node->imm].op == IR_LOOP ? node->imm : at);
-        } else if (is_access(node) && !can_move(node)) {
-            s->fences[fence_of(node)] = at;
-        } else if (is_texel_access(node) && ir_has_trait(node, IR_TRAIT_WRITES)) {
-            s->fences[FENCE_DEVICE] = at;
-        } else if (node->op == IR_EXPORT) {
-            note_export_uses(s, at);
-            continue;
-        } else if (can_move(node) && !v->last_use) {
-            v->position = IR_NONE;
-            continue;
-        } else if (can_move(node) && s->opt->depth <= DEEPEST_SINKING) {
+        if (v->can_move && sinks)
             place(s, at);
-        }
-        IrOperands operands = ir_operands(s->program, node);
-        for (uint32_t i = 0; i < operands.count; i++)
-            note_use(s, operands.items[i], v->position, true);
+        IrValue position = v->position;
+        FOR_OPERANDS(operand, s->program, node, note_use(s, operand, position, true));
     }
 }
 
@@ -261,7 +273,7 @@ static inline IrValue missing_operand(const Sinker *s, const IrNode *node)
     return missing;
 }
 
-static inline void emit(Sinker *s, IrValue value)
+static void emit_with_operands(Sinker *s, IrValue value)
 {
     for (;;) {
         IrValue missing = missing_operand(s, &s->nodes[value]);
@@ -287,13 +299,13 @@ void opt_sink(Opt *opt)
     find_costs(&s);
     place_all(&s);
 
-    emit(&s, IR_NONE);
+    emit_with_operands(&s, IR_NONE);
     for (IrValue at = 1; at < program->count; at++) {
         for (IrValue value = s.values[at].first_waiting; value; value = s.values[value].next)
             if (!s.values[value].emitted)
-                emit(&s, value);
+                emit_with_operands(&s, value);
         if (s.values[at].position == at)
-            emit(&s, at);
+            emit_with_operands(&s, at);
     }
     opt_reorder(opt, s.order, s.count);
 }

@@ -234,23 +234,25 @@ void spv_index_module(Reader *r, const void *bytes, size_t size)
     spv_init_usage(r);
 
     Position position = {0};
-    const uint32_t *end = r->end;
-    for (const uint32_t *words = r->words + HEADER_WORDS; words < end; words += spv_length(words)) {
-        const InstructionInfo *info = spv_info(words);
-        Instruction in = {words, spv_length(words), info->variant};
-        r->at = words;
+    Instruction in = {.words = r->words + HEADER_WORDS};
+    for (const uint32_t *end = r->end; in.words < end; in.words += in.count) {
+        const InstructionInfo *info = spv_info(in.words);
+        uint32_t opcode = spv_opcode(in.words);
+        in.count = spv_length(in.words);
+        r->at = in.words;
         if (in.count < info->min_words)
             spv_invalid(r, "it has %u words, and needs %u", in.count, info->min_words);
-        if (in.count > end - words)
+        if (in.count > end - in.words)
             spv_invalid(r, "the module is truncated: it ends inside this instruction");
-        if (spv_opcode(words) >= SpvOpIsNan && spv_opcode(words) <= SpvOpFUnordNotEqual)
-            r->has_float_test |= is_float_test(r, in);
-        if (position.block && info->form == FORM_VALUE && !info->pointers) /* most instructions */
-            declare(r, words[2], ID_UNREAD);
-        else if (position.block)
-            index_in_block(r, &position, in, info);
-        else
-            index_outside_block(r, &position, in, info);
+        if (!position.block) {
+            index_outside_block(r, &position, (Instruction){in.words, in.count, info->variant}, info);
+        } else if (info->form != FORM_VALUE || info->pointers) {
+            index_in_block(r, &position, (Instruction){in.words, in.count, info->variant}, info);
+        } else { /* most instructions */
+            if (opcode >= SpvOpIsNan && opcode <= SpvOpFUnordNotEqual)
+                r->has_float_test |= is_float_test(r, in);
+            declare(r, in.words[2], ID_UNREAD);
+        }
     }
     r->at = NULL;
     if (position.function)

@@ -81,7 +81,7 @@ static ArenaChunk *new_chunk(Arena *arena, size_t wanted)
     return chunk;
 }
 
-void *arena_alloc_from_next_chunk(Arena *arena, size_t size)
+__attribute__((noinline)) void *arena_alloc_from_next_chunk(Arena *arena, size_t size)
 {
     ArenaChunk **link = arena->current ? &arena->current->next : &arena->first;
     /* Dropping the rest makes the chunks, and so the limit, independent of earlier compiles' small requests. */
@@ -96,7 +96,8 @@ void *arena_alloc_from_next_chunk(Arena *arena, size_t size)
     return arena->current->bytes;
 }
 
-void *vector_grow(Arena *arena, void *items, uint32_t count, uint32_t *capacity, size_t wanted, size_t item_size)
+__attribute__((noinline)) void *vector_grow(Arena *arena, void *items, uint32_t count, uint32_t *capacity,
+                                            size_t wanted, size_t item_size)
 {
     size_t new_capacity = MAX(wanted, MAX((size_t)*capacity * 2, 16));
     void *moved = arena_alloc(arena, new_capacity * item_size);

@@ -18,6 +18,8 @@
 #define ASAN_UNPOISON_MEMORY_REGION(memory, size) ((void)0)
 #endif
 
+#define RARELY(condition) __builtin_expect(!!(condition), 0)
+
 enum { ARENA_ALIGNMENT = 16, ARENA_MESSAGE_SIZE = 512 };
 
 typedef struct ArenaChunk ArenaChunk;
@@ -48,7 +50,7 @@ static inline void *arena_alloc(Arena *arena, size_t size)
 {
     size_t padded = (size + ARENA_ALIGNMENT) & ~(size_t)(ARENA_ALIGNMENT - 1);
     void *memory = arena->next;
-    if (padded > (size_t)(arena->end - arena->next))
+    if (RARELY(padded > (size_t)(arena->end - arena->next)))
         memory = arena_alloc_from_next_chunk(arena, padded);
     else
         arena->next += padded;
@@ -94,7 +96,7 @@ void *vector_grow(Arena *arena, void *items, uint32_t count, uint32_t *capacity,
 
 /* Makes room for `extra` more items. */
 #define VECTOR_RESERVE(arena, vector, extra)                                                              \
-    ((size_t)(vector).count + (extra) > (vector).capacity                                                 \
+    (RARELY((size_t)(vector).count + (extra) > (vector).capacity)                                         \
          ? (void)((vector).items = vector_grow(arena, (vector).items, (vector).count, &(vector).capacity, \
                                                (size_t)(vector).count + (extra), sizeof *(vector).items)) \
          : (void)0)

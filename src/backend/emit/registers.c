@@ -65,7 +65,8 @@ void list_registers(const Isa *isa, const Inst *inst, RegList *list)
         add_range(list, REG_EXEC, isa->dwords[OPERAND_MASK]);
 }
 
-static void add_listed(const Isa *isa, const Inst *inst, uint64_t reads[3], uint64_t writes[3])
+__attribute__((noinline)) static void add_listed(const Isa *isa, const Inst *inst, uint64_t reads[3],
+                                                 uint64_t writes[3])
 {
     RegList list;
     list_registers(isa, inst, &list);

@@ -316,48 +316,67 @@ static bool selects_halves(const Selector *s, const OpInfo *info, const Source *
     return !info->src[1] || other.reg || isa_inline_constant(other.bits, info->src[!slot]) != REG_LITERAL;
 }
 
+static Bank bank_needed(OperandType type)
+{
+    return type == OPERAND_V32 ? BANK_VECTOR : type == OPERAND_S32 || type == OPERAND_MASK ? BANK_SCALAR : BANK_COUNT;
+}
+
+static void set_swizzle(Modifiers *mods, Source source)
+{
+    mods->swizzle = source.swizzle;
+    mods->fetch_inactive = true;
+    if (source.swizzle == SWIZZLE_DPP8) {
+        mods->dpp8 = (uint32_t)source.bits;
+        return;
+    }
+    mods->dpp_control = (uint16_t)source.bits;
+    mods->row_mask = mods->bank_mask = 15;
+    mods->bound_ctrl = true;
+}
+
+__attribute__((always_inline)) static inline Operand valu_operand(Selector *s, ScalarBus *bus, const OpInfo *info,
+                                                                  Source *sources, unsigned slot, Modifiers *mods)
+{
+    Source *source = &sources[slot];
+    OperandType type = info->src[slot];
+    if (!type)
+        return 0;
+    if (source->neg | source->abs | source->high) {
+        mods->neg |= source->neg << slot;
+        mods->abs |= source->abs << slot;
+        if (source->high && !selects_halves(s, info, sources, slot))
+            return legal_operand(s, bus, lowered(s, *source), type, bank_needed(type));
+        mods->opsel |= source->high << slot;
+    }
+    if (is_vector(s, *source) && bank_needed(type) != BANK_SCALAR)
+        return source->reg;
+    return legal_operand(s, bus, *source, type, bank_needed(type));
+}
+
 MInst *emit_valu(Selector *s, Opcode op, Operand dst, Source a, Source b, Source c)
 {
     Source sources[3] = {a, b, c};
-    if (a.swizzle | b.swizzle | c.swizzle)
+    Modifiers mods = {0};
+    if (a.swizzle | b.swizzle | c.swizzle) {
         op = settle_dpp(s, op, sources);
+        if (sources[0].swizzle)
+            set_swizzle(&mods, sources[0]);
+    }
     const OpInfo *info = &op_infos[op];
     bool wide_shift = op == V_LSHLREV_B64 || op == V_LSHRREV_B64 || op == V_ASHRREV_I64;
     ScalarBus bus = {.capacity = wide_shift ? 1 : SCALAR_SOURCES, .no_literal = sources[0].swizzle};
-    Modifiers mods = {0};
-    Operand operands[3] = {0};
     /* A lane mask comes last and must be scalar, so go backward. */
-    for (unsigned slot = 3; slot-- > 0;) {
-        OperandType type = info->src[slot];
-        if (!type)
-            continue;
-        Source source =
-            sources[slot].high && !selects_halves(s, info, sources, slot) ? lowered(s, sources[slot]) : sources[slot];
-        Bank need = type == OPERAND_V32                           ? BANK_VECTOR
-                    : type == OPERAND_S32 || type == OPERAND_MASK ? BANK_SCALAR
-                                                                  : BANK_COUNT;
-        operands[slot] = legal_operand(s, &bus, source, type, need);
-        mods.neg |= source.neg << slot;
-        mods.abs |= source.abs << slot;
-        mods.opsel |= source.high << slot;
-        if (info->format == FORMAT_VOP3P)
-            mods.opsel_hi |= !source.second_low << slot;
-    }
-    if (info->format == FORMAT_VOP3P && !info->src[2])
-        mods.opsel_hi |= 4;
-    mods.swizzle = sources[0].swizzle;
-    mods.fetch_inactive = mods.swizzle != SWIZZLE_NONE;
-    if (mods.swizzle == SWIZZLE_DPP8) {
-        mods.dpp8 = (uint32_t)sources[0].bits;
-    } else if (mods.swizzle) {
-        mods.dpp_control = (uint16_t)sources[0].bits;
-        mods.row_mask = mods.bank_mask = 15;
-        mods.bound_ctrl = true;
-    }
+    Operand third = valu_operand(s, &bus, info, sources, 2, &mods);
+    Operand second = valu_operand(s, &bus, info, sources, 1, &mods);
+    Operand first = valu_operand(s, &bus, info, sources, 0, &mods);
+    if (info->format == FORMAT_VOP3P)
+        mods.opsel_hi = 7 ^ (sources[0].second_low | sources[1].second_low << 1 | sources[2].second_low << 2);
     MInst *inst = emit(s, op);
     inst->mods = mods;
     inst->dst[0] = dst;
-    memcpy(inst->src, operands, sizeof operands);
+    inst->src[0] = first;
+    inst->src[1] = second;
+    inst->src[2] = third;
     inst->literal = bus.literal;
     return inst;
 }

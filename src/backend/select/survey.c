@@ -32,7 +32,7 @@ static const uint8_t bank_rules[IR_OP_COUNT] = {
     [IR_MATRIX_PRODUCT] = ALWAYS_VECTOR,
 };
 
-static Bank choose_bank(const Selector *s, const IrNode *node, bool at_divergent_join)
+static inline Bank choose_bank(const Selector *s, const IrNode *node, bool at_divergent_join)
 {
     if (node->type <= IR_B1)
         return BANK_SCALAR;
@@ -46,11 +46,9 @@ static Bank choose_bank(const Selector *s, const IrNode *node, bool at_divergent
     if (ir_has_trait(node, IR_TRAIT_FLOAT) && node->op != IR_FNEG && node->op != IR_FABS &&
         !scalar_float_opcode(s, node))
         return BANK_VECTOR;
-    IrOperands operands = ir_operands(s->ir, node);
-    for (uint32_t i = 0; i < operands.count; i++)
-        if (bank_of(s, operands.items[i]) == BANK_VECTOR)
-            return BANK_VECTOR;
-    return BANK_SCALAR;
+    bool vector = false;
+    FOR_OPERANDS(operand, s->ir, node, vector |= bank_of(s, operand) == BANK_VECTOR);
+    return vector ? BANK_VECTOR : BANK_SCALAR;
 }
 
 /* Returns whether some loop phi was made scalar before its back edge turned out to be vector. */
@@ -72,15 +70,16 @@ static bool choose_banks(Selector *s)
 
 static void count_uses(Selector *s, const IrNode *node)
 {
-    IrOperands operands = ir_operands(s->ir, node);
+    Selected *nodes = s->nodes;
+    FOR_OPERANDS(operand, s->ir, node, nodes[operand].uses++);
+    if (!ir_has_trait(node, IR_TRAIT_FLOAT))
+        return;
     bool adds = (node->op == IR_FADD || node->op == IR_PK_FADD) && !(node->flags & IR_EXACT);
     bool mixes = node->type == IR_B32 && (node->op == IR_FADD || node->op == IR_FMUL || node->op == IR_FFMA);
-    for (uint32_t i = 0; i < operands.count; i++) {
-        Selected *used = &s->nodes[operands.items[i]];
-        used->uses++;
-        used->add_uses += adds;
-        used->mix_uses += mixes;
-    }
+    FOR_OPERANDS(operand, s->ir, node, {
+        nodes[operand].add_uses += adds;
+        nodes[operand].mix_uses += mixes;
+    });
     /* A change of sign is a modifier, so the use is taken to be as good as its own users'. */
     if (node->op == IR_FNEG) {
         s->nodes[node->arg[0]].add_uses++;
@@ -105,8 +104,10 @@ uint32_t survey_program(Selector *s)
     uint32_t max_depth = 1;
     for (IrValue value = 1; value < s->ir->count; value++) {
         const IrNode *node = node_of(s, value);
-        OpenRegion *top = &VECTOR_LAST(open);
         count_uses(s, node);
+        if (node->op > IR_INPUT)
+            continue;
+        OpenRegion *top = &VECTOR_LAST(open);
         if (node->op == IR_CONST || node->op == IR_UNDEF) {
             uint64_t bits = node->op == IR_CONST ? ir_const_bits(node) : 0;
             s->nodes[value].source =
