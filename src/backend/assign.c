@@ -42,25 +42,22 @@ static void list_cells(Assigner *a, uint32_t first, VReg vreg)
     for (unsigned i = 0; i < vreg.size; i++) {
         for (uint32_t link = ranges[i]; link; link = segments[link].next) {
             uint32_t start = segments[link].start, last = segments[link].end - 1;
-            *cell = (Cell){a->busy[vreg.bank] + start / 64 * row_words + i, UINT64_MAX << start % 64};
-            for (uint32_t row = start / 64; row < last / 64; row++, cell++)
-                cell[1] = (Cell){cell->word + row_words, UINT64_MAX};
-            cell++->bits &= UINT64_MAX >> (63 - last % 64);
+            uint64_t *word = a->busy[vreg.bank] + start / 64 * row_words + i, bits = UINT64_MAX << start % 64;
+            for (uint32_t rows = last / 64 - start / 64; rows; rows--, word += row_words, bits = UINT64_MAX)
+                *cell++ = (Cell){word, bits};
+            *cell++ = (Cell){word, bits & UINT64_MAX >> (63 - last % 64)};
         }
     }
     a->cells_end = cell;
 }
 
-/* The cell that rules a place out is likely to do so for the next, so it is tried first from then on. */
-static inline bool is_free(const Assigner *a, uint32_t place)
+/* A cell that rules the place out, or NULL. */
+static inline const Cell *find_clash(const Assigner *a, uint32_t place)
 {
-    for (Cell *cell = a->cells; cell < a->cells_end; cell++) {
-        if (cell->word[place] & cell->bits) {
-            SWAP(*cell, a->cells[0]);
-            return false;
-        }
-    }
-    return true;
+    for (const Cell *cell = a->cells; cell < a->cells_end; cell++)
+        if (cell->word[place] & cell->bits)
+            return cell;
+    return NULL;
 }
 
 static void occupy(Assigner *a, uint32_t first, VReg vreg, uint32_t place)
@@ -79,18 +76,24 @@ static int32_t choose_place(const Assigner *a, const Web *web, VReg vreg)
     const Webs *webs = a->webs;
     if (webs->fixed[web->first] != REG_NULL)
         return webs->fixed[web->first] - banks[vreg.bank].first;
-    if ((vreg.flags & VREG_MASK) && web->length <= SHORT_MASK_POSITIONS && is_free(a, REG_VCC))
+    if ((vreg.flags & VREG_MASK) && web->length <= SHORT_MASK_POSITIONS && !find_clash(a, REG_VCC))
         return REG_VCC;
     for (unsigned i = 0; i < COUNT_OF(webs->partners); i++) {
         uint32_t partner = webs->partners[i][web->first];
         Reg wish = partner ? a->result->physical[webs->leaders[partner]] : REG_NULL;
-        if (reg_is_vgpr(wish) && vreg.bank == BANK_VECTOR && vreg.size == 1 && is_free(a, wish - REG_V0))
+        if (reg_is_vgpr(wish) && vreg.bank == BANK_VECTOR && vreg.size == 1 && !find_clash(a, wish - REG_V0))
             return wish - REG_V0;
     }
     int32_t step = (int32_t)tuple_alignment(vreg.bank, vreg.size), last = a->limit.regs[vreg.bank] - vreg.size;
-    for (int32_t place = 0; place <= last; place += step)
-        if (!(a->cells->word[place] & a->cells->bits) && is_free(a, (uint32_t)place))
+    /* The cell that has ruled one place out is likely to do so for the next. */
+    const Cell *clash = a->cells;
+    for (int32_t place = 0; place <= last; place += step) {
+        if (clash->word[place] & clash->bits)
+            continue;
+        clash = find_clash(a, (uint32_t)place);
+        if (!clash)
             return place;
+    }
     return -1;
 }
 

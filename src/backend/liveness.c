@@ -22,19 +22,41 @@ typedef struct BlockMarks {
     uint32_t defined, live_in, live_out;
 } BlockMarks;
 
+typedef struct Link {
+    uint32_t block, next; /* link 0 ends a list */
+} Link;
+
+typedef struct RegInBlock {
+    uint32_t reg, block;
+} RegInBlock;
+
+typedef VECTOR(RegInBlock) Findings;
+
 typedef struct Tracer {
     Arena *arena;
-    VECTOR(LiveLink) links;
-    uint32_t *live_out;
+    VECTOR(Link) links;
+    Findings live_out;
     BlockMarks *marks;
-    uint32_t *worklist, *found;
+    uint32_t *worklist;
     int64_t allowance;
 } Tracer;
 
-static inline void push(Tracer *tracer, uint32_t *head, uint32_t item)
+static inline void push(Tracer *tracer, uint32_t *head, uint32_t block)
 {
-    *VECTOR_APPEND(tracer->arena, tracer->links) = (LiveLink){item, *head};
+    *VECTOR_APPEND(tracer->arena, tracer->links) = (Link){block, *head};
     *head = tracer->links.count - 1;
+}
+
+static BlockRegs sort_by_block(Arena *arena, Findings findings, uint32_t blocks)
+{
+    BlockRegs lists = {ARENA_ZEROED(arena, uint32_t, blocks + 1), ARENA_ARRAY(arena, uint32_t, findings.count)};
+    for (uint32_t i = 0; i < findings.count; i++)
+        lists.starts[findings.items[i].block]++;
+    for (uint32_t block = 0; block < blocks; block++)
+        lists.starts[block + 1] += lists.starts[block];
+    for (uint32_t i = 0; i < findings.count; i++)
+        lists.regs[--lists.starts[findings.items[i].block]] = findings.items[i].reg;
+    return lists;
 }
 
 static void note_block(Tracer *tracer, Trace *traces, const MProgram *program, uint32_t block)
@@ -64,11 +86,13 @@ static bool trace_register(Tracer *tracer, uint32_t reg, const Trace *trace, Pre
 {
     BlockMarks *marks = tracer->marks;
     uint32_t first_def = trace->first_def - 1, pending = 0, found = 0;
+    VECTOR_RESERVE(tracer->arena, tracer->live_out, budget);
+    RegInBlock *findings = tracer->live_out.items + tracer->live_out.count;
     marks[first_def].defined = reg;
     for (uint32_t link = trace->other_defs; link; link = tracer->links.items[link].next)
-        marks[tracer->links.items[link].item].defined = reg;
+        marks[tracer->links.items[link].block].defined = reg;
     for (uint32_t link = trace->uses; link; link = tracer->links.items[link].next) {
-        uint32_t block = tracer->links.items[link].item;
+        uint32_t block = tracer->links.items[link].block;
         marks[block].live_in = reg;
         tracer->worklist[pending++] = block;
     }
@@ -79,18 +103,19 @@ static bool trace_register(Tracer *tracer, uint32_t reg, const Trace *trace, Pre
             if (from < first_def || marks[from].live_out == reg)
                 continue;
             marks[from].live_out = reg;
-            if (found == budget)
+            if (found == budget) {
+                tracer->allowance -= found;
                 return false;
-            tracer->found[found++] = from;
-            tracer->allowance--;
+            }
+            findings[found++] = (RegInBlock){reg, from};
             if (marks[from].defined != reg && marks[from].live_in != reg) {
                 marks[from].live_in = reg;
                 tracer->worklist[pending++] = from;
             }
         }
     }
-    while (found)
-        push(tracer, &tracer->live_out[tracer->found[--found]], reg);
+    tracer->allowance -= found;
+    tracer->live_out.count += found;
     return true;
 }
 
@@ -139,15 +164,14 @@ Liveness find_liveness(const MProgram *program)
     Arena *arena = program->arena;
     uint32_t blocks = program->blocks.count;
     Tracer tracer = {.arena = arena,
-                     .live_out = ARENA_ZEROED(arena, uint32_t, blocks),
                      .marks = ARENA_ZEROED(arena, BlockMarks, blocks),
                      .worklist = ARENA_ARRAY(arena, uint32_t, blocks),
-                     .found = ARENA_ARRAY(arena, uint32_t, blocks),
                      .allowance = (int64_t)STEPS_PER_INSTRUCTION * program->insts.count};
-    VECTOR_RESERVE(arena, tracer.links, 1 + 32 * (size_t)blocks);
-    *VECTOR_APPEND(arena, tracer.links) = (LiveLink){0, 0};
+    VECTOR_RESERVE(arena, tracer.links, 1 + 8 * (size_t)blocks);
+    VECTOR_RESERVE(arena, tracer.live_out, 32 * (size_t)blocks);
+    *VECTOR_APPEND(arena, tracer.links) = (Link){0, 0};
     Span *spans = NULL;
-    uint32_t *span_ends = ARENA_ZEROED(arena, uint32_t, blocks);
+    Findings span_ends = {0};
     if (blocks > 1) {
         Trace *traces = ARENA_ARRAY(arena, Trace, program->vregs.count);
         memset(traces + FIRST_VIRTUAL, 0, (program->vregs.count - FIRST_VIRTUAL) * sizeof *traces);
@@ -170,11 +194,11 @@ Liveness find_liveness(const MProgram *program)
             span.last += span.last + 1 == traces[reg].last_def && span.last + 1 < blocks;
             spans = spans ? spans : ARENA_ZEROED(arena, Span, program->vregs.count);
             spans[reg] = span;
-            push(&tracer, &tracer.live_out[span.first], reg);
-            push(&tracer, &span_ends[span.last], reg);
+            VECTOR_PUSH(arena, tracer.live_out, (RegInBlock){reg, span.first});
+            VECTOR_PUSH(arena, span_ends, (RegInBlock){reg, span.last});
         }
     }
-    return (Liveness){tracer.live_out, tracer.links.items, spans, span_ends};
+    return (Liveness){sort_by_block(arena, tracer.live_out, blocks), spans, sort_by_block(arena, span_ends, blocks)};
 }
 
 /* What reservations and spans take from each block. */
@@ -187,7 +211,7 @@ static Demand *held_throughout(const MProgram *program, const Liveness *liveness
         held[reservation.last_block + 1].regs[BANK_VECTOR] -= (int32_t)operand_dwords(reservation.regs);
     }
     for (uint32_t block = 0; block < program->blocks.count; block++) {
-        FOR_LINKS(reg, liveness, liveness->span_ends[block]) {
+        FOR_BLOCK_REGS(reg, liveness->span_ends, block) {
             held[liveness->spans[reg].first + 1].regs[program->vregs.items[reg].bank]++;
             held[block].regs[program->vregs.items[reg].bank]--;
         }
@@ -208,10 +232,17 @@ static Demand larger(Demand a, Demand b)
     return (Demand){{MAX(a.regs[0], b.regs[0]), MAX(a.regs[1], b.regs[1])}};
 }
 
+/* Indexing by the bank would keep the sums in memory. */
+static inline void add_to_bank(Demand *demand, VReg vreg, int32_t step)
+{
+    demand->regs[BANK_SCALAR] += step * (1 - vreg.bank);
+    demand->regs[BANK_VECTOR] += step * vreg.bank;
+}
+
 Pressure measure_pressure(const MProgram *program, const Liveness *liveness)
 {
     const VReg *vregs = program->vregs.items;
-    Pressure pressure = {.at = ARENA_ARRAY(program->arena, Demand, program->insts.count)};
+    Demand *at = ARENA_ARRAY(program->arena, Demand, program->insts.count), peak = {{0}};
     uint32_t *live_in_block = ARENA_ZEROED(program->arena, uint32_t, program->vregs.count);
     const Demand *held = held_throughout(program, liveness);
     for (uint32_t index = 0; index < program->blocks.count; index++) {
@@ -222,28 +253,29 @@ Pressure measure_pressure(const MProgram *program, const Liveness *liveness)
         Demand now = held[index];
         FOR_LIVE_OUT(reg, liveness, index) {
             live_in_block[reg] = live;
-            now.regs[vregs[reg].bank]++;
+            add_to_bank(&now, vregs[reg], 1);
         }
         for (uint32_t i = block->first + block->count; i-- > block->first;) {
             const MInst *inst = &program->insts.items[i];
             Demand after = now;
             FOR_DEFS(reg, inst) {
                 if (live_in_block[reg] == live)
-                    now.regs[vregs[reg].bank]--;
-                else
-                    after.regs[vregs[reg].bank] += !is_held(program, liveness, reg, index);
+                    add_to_bank(&now, vregs[reg], -1);
+                else if (!is_held(program, liveness, reg, index))
+                    add_to_bank(&after, vregs[reg], 1);
                 live_in_block[reg] = 0;
             }
             FOR_USES(reg, inst) {
                 if (live_in_block[reg] != live && !is_held(program, liveness, reg, index)) {
                     live_in_block[reg] = live;
-                    now.regs[vregs[reg].bank]++;
+                    add_to_bank(&now, vregs[reg], 1);
                 }
             }
             /* Most copies vanish, their two sides sharing a register. */
-            pressure.at[i] = inst->op == P_COPY ? now : larger(now, after);
-            pressure.peak = larger(pressure.peak, pressure.at[i]);
+            Demand needed = inst->op == P_COPY ? now : larger(now, after);
+            at[i] = needed;
+            peak = larger(peak, needed);
         }
     }
-    return pressure;
+    return (Pressure){at, peak};
 }

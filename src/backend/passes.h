@@ -13,9 +13,10 @@ void remove_dead_code(MProgram *program);
 /* Makes a version of the program in which cheap values are not kept for long. Fails if there are none. */
 bool remake_distant_values(const MProgram *program, MProgram *result);
 
-typedef struct LiveLink {
-    uint32_t item, next; /* link 0 ends a list */
-} LiveLink;
+/* Those of block b are regs[starts[b]] up to regs[starts[b + 1]]. */
+typedef struct BlockRegs {
+    uint32_t *starts, *regs;
+} BlockRegs;
 
 /* A register that is taken to be live in all the blocks strictly between two, whatever path leads through them. */
 typedef struct Span {
@@ -24,10 +25,9 @@ typedef struct Span {
 
 /* The registers that are live at the end of each block, but for reserved ones and those inside their span. */
 typedef struct Liveness {
-    uint32_t *heads;
-    const LiveLink *links;
+    BlockRegs live_out;
     const Span *spans;   /* by register; NULL if there are none */
-    uint32_t *span_ends; /* by block: a list of the registers whose span ends there */
+    BlockRegs span_ends; /* the registers whose span ends in each block */
 } Liveness;
 
 static inline bool is_inside_span(const Liveness *liveness, uint32_t reg, uint32_t block)
@@ -36,11 +36,12 @@ static inline bool is_inside_span(const Liveness *liveness, uint32_t reg, uint32
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `name` is declared
-#define FOR_LINKS(name, liveness, head)                                        \
-    for (uint32_t link_ = (head), name = (liveness)->links[link_].item; link_; \
-         link_ = (liveness)->links[link_].next, name = (liveness)->links[link_].item)
+#define FOR_BLOCK_REGS(name, lists, block)                                                                           \
+    for (uint32_t *next_ = (lists).regs + (lists).starts[block], *end_ = (lists).regs + (lists).starts[(block) + 1], \
+                  name;                                                                                              \
+         next_ < end_ && (name = *next_, true); next_++)
 // NOLINTEND(bugprone-macro-parentheses)
-#define FOR_LIVE_OUT(name, liveness, block) FOR_LINKS(name, liveness, (liveness)->heads[block])
+#define FOR_LIVE_OUT(name, liveness, block) FOR_BLOCK_REGS(name, (liveness)->live_out, block)
 
 Liveness find_liveness(const MProgram *program);
 

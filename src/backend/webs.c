@@ -140,7 +140,7 @@ static void add_block(RangeBuilder *b, uint32_t index)
 static void add_spans(RangeBuilder *b, uint32_t last)
 {
     const MBlock *blocks = b->program->blocks.items;
-    FOR_LINKS(reg, b->liveness, b->liveness->span_ends[last]) {
+    FOR_BLOCK_REGS(reg, b->liveness->span_ends, last) {
         uint32_t start = 2 * blocks[b->liveness->spans[reg].first + 1].first, end = 2 * blocks[last].first;
         if (start < end)
             add_segment(b, reg, start, end);

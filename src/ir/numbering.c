@@ -6,8 +6,8 @@ enum { LONGEST_PROBE = 64 };
 
 static inline uint32_t hash_fields(const IrNode *node)
 {
-    uint32_t hash = (node->op | node->type << 8) * 0x2c1b3c6dU + node->arg[0] * 0x9e3779b1U +
-                    node->arg[1] * 0x85ebca6bU + node->arg[2] * 0xc2b2ae35U + node->imm * 0x27d4eb2fU;
+    uint32_t hash = node->op * 0x2c1b3c6dU + node->type + node->arg[0] * 0x9e3779b1U + node->arg[1] * 0x85ebca6bU +
+                    node->arg[2] * 0xc2b2ae35U + node->imm * 0x27d4eb2fU;
     return (hash ^ hash >> 15) * 0x297a2d39U;
 }
 

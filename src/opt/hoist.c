@@ -82,7 +82,8 @@ static Pressure *estimate_pressure(const Hoister *h)
     for (IrValue at = 1, count = program->count; at < count; at++) {
         const IrNode *node = &h->nodes[at];
         if (last_use[at] > at && !is_view(node) && !is_literal(node)) {
-            pressure[at].registers[bank_of(node)] += registers_of(node);
+            now.registers[BANK_VECTOR] += bank_of(node) == BANK_VECTOR ? registers_of(node) : 0;
+            now.registers[BANK_SCALAR] += bank_of(node) == BANK_SCALAR ? registers_of(node) : 0;
             pressure[last_use[at]].registers[bank_of(node)] -= registers_of(node);
         }
         for (Bank bank = 0; bank < BANK_COUNT; bank++)
