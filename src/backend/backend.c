@@ -73,14 +73,22 @@ static bool schedule_and_allocate(MProgram *program, const Liveness *liveness, c
 static bool remake_and_allocate(MProgram *program, Liveness *liveness, Demand limit, bool fits, Allocation *allocation)
 {
     unsigned waves = fits ? occupancy(program, allocation->used.regs[BANK_VECTOR]) : 0;
+    if (waves == occupancy(program, 1))
+        return false;
+    ArenaMark mark = arena_mark(program->arena);
     MProgram remade;
-    if (waves == occupancy(program, 1) || !remake_distant_values(program, &remade))
-        return false;
-    Liveness remade_liveness = find_liveness(&remade);
+    Liveness remade_liveness;
     Allocation remade_allocation = {0};
-    if (!allocate_registers(&remade, &remade_liveness, limit, &remade_allocation) ||
-        occupancy(program, remade_allocation.used.regs[BANK_VECTOR]) <= waves)
+    bool gains = remake_distant_values(program, &remade);
+    if (gains) {
+        remade_liveness = find_liveness(&remade);
+        gains = allocate_registers(&remade, &remade_liveness, limit, &remade_allocation) &&
+                occupancy(program, remade_allocation.used.regs[BANK_VECTOR]) > waves;
+    }
+    if (!gains) {
+        arena_rewind(program->arena, mark);
         return false;
+    }
     *program = remade;
     *liveness = remade_liveness;
     *allocation = remade_allocation;
@@ -99,8 +107,9 @@ static Allocation fit_registers(MProgram *program, const BackendOptions *options
     Liveness liveness = find_liveness(program);
     Allocation allocation = {0};
     if (!options->schedule)
-        return allocate_registers(program, &liveness, limit, &allocation) ? allocation
-                                                                          : allocate_with_spills(program, limit);
+        return allocate_registers(program, &liveness, limit, &allocation)
+                   ? allocation
+                   : allocate_with_spills(program, &liveness, limit);
 
     Pressure pressure = measure_pressure(program, &liveness);
     int32_t vgprs = free_vgprs(program, 1, limit);
@@ -112,9 +121,11 @@ static Allocation fit_registers(MProgram *program, const BackendOptions *options
     bool fits = !is_hopeless(pressure.peak, limit) && allocate_registers(program, &liveness, limit, &allocation);
     bool remade = remake_and_allocate(program, &liveness, limit, fits, &allocation);
     if (!fits && !remade) {
-        allocation = allocate_with_spills(program, limit);
+        allocation = allocate_with_spills(program, &liveness, limit);
+        uint32_t count = program->insts.count;
         remove_dead_code(program);
-        liveness = find_liveness(program);
+        if (program->insts.count < count)
+            liveness = find_liveness(program);
     }
     if (!fits || remade)
         pressure = measure_pressure(program, &liveness);

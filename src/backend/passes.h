@@ -69,8 +69,8 @@ typedef struct Allocation {
 /* Fails, changing nothing, if the registers do not fit. */
 bool allocate_registers(const MProgram *program, const Liveness *liveness, Demand limit, Allocation *result);
 
-/* Spills until they do. */
-Allocation allocate_with_spills(MProgram *program, Demand limit);
+/* Spills until they do, and brings `liveness` up to date. */
+Allocation allocate_with_spills(MProgram *program, Liveness *liveness, Demand limit);
 
 /* The waves that a SIMD would hold. */
 unsigned occupancy_with(const MProgram *program, uint32_t vgprs, uint32_t lds_bytes);

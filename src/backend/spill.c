@@ -217,7 +217,7 @@ static void note_spills(const Spiller *s, uint32_t selected_count)
             VECTOR_PUSH(program->arena, program->spilled, chosen[leader]);
 }
 
-Allocation allocate_with_spills(MProgram *program, Demand limit)
+Allocation allocate_with_spills(MProgram *program, Liveness *liveness, Demand limit)
 {
     Allocation result = {0};
     Spiller s = {.program = program, .scratch_base = round_up(program->shader->scratch_bytes, 4)};
@@ -225,8 +225,7 @@ Allocation allocate_with_spills(MProgram *program, Demand limit)
     for (;;) {
         result.physical = ARENA_ARRAY(program->arena, Reg, program->vregs.count);
         ArenaMark mark = arena_mark(program->arena);
-        Liveness liveness = find_liveness(program);
-        Webs webs = build_webs(program, &liveness, true);
+        Webs webs = build_webs(program, liveness, true);
         uint64_t *failed = ARENA_ZEROED(program->arena, uint64_t, BITSET_WORDS(program->vregs.count));
         if (assign_registers(program, &webs, limit, failed, &result)) {
             arena_rewind(program->arena, mark);
@@ -240,6 +239,7 @@ Allocation allocate_with_spills(MProgram *program, Demand limit)
         if (program->locations)
             note_spills(&s, selected_count);
         rewrite_program(&s);
+        *liveness = find_liveness(program);
     }
     if (s.first_slot[BANK_VECTOR])
         program->shader->scratch_bytes = s.scratch_base + 4 * s.first_slot[BANK_VECTOR];

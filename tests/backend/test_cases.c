@@ -62,7 +62,8 @@ static void check_with_one_register_for_all(IrProgram program, const char *argum
     program = opt_run(program, &lowering);
     MProgram code = select_instructions(&program, target_find(NULL), (LaunchUses){0});
     remove_dead_code(&code);
-    Allocation allocation = allocate_with_spills(&code, (Demand){{TARGET_SGPRS, TARGET_VGPRS}});
+    Liveness liveness = find_liveness(&code);
+    Allocation allocation = allocate_with_spills(&code, &liveness, (Demand){{TARGET_SGPRS, TARGET_VGPRS}});
     for (uint32_t reg = FIRST_VIRTUAL; reg < code.vregs.count; reg++)
         if (code.vregs.items[reg].bank == BANK_VECTOR)
             allocation.physical[reg] = REG_V0;
