@@ -32,8 +32,8 @@ def digest(*parts: bytes) -> str:
 
 
 def ask_carefully(aco: Runner, program: Program, wave: int) -> list[bytes]:
-    """ACO's result with its optimisations and loop unrolling off, where most of its own faults lie."""
-    return aco.run(emit(program._replace(rolled=True)), Settings(wave, optimize=False))
+    """ACO's result with its optimisations, loop unrolling and division by constants off, where its own faults lie."""
+    return aco.run(emit(program._replace(careful=True)), Settings(wave, optimize=False))
 
 
 class Answer(NamedTuple):

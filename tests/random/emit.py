@@ -18,6 +18,7 @@ SUBGROUP_CAPABILITIES = [
 ]
 MAXIMALLY_RECONVERGES = 6023  # newer than the oldest headers that we build with
 DONT_UNROLL = 1 << ENUMS["LoopControl"]["DontUnroll"]
+DIVISIONS = ("UDiv", "UMod", "SDiv", "SRem", "SMod")
 SCOPE = ENUMS["Scope"]
 SEMANTICS = {name: 1 << bit for name, bit in ENUMS["MemorySemantics"].items()}
 BUFFER_KINDS = {"StorageBuffer": BufferKind.STORAGE, "Uniform": BufferKind.UNIFORM}
@@ -191,6 +192,17 @@ class FunctionEmitter:
         member = [] if array.storage in ("Function", "Private", "Workgroup") else [shader.number(0)]
         return self.op("AccessChain", shader.pointer(array.storage, shader.type(array.type)), base, *member, index)
 
+    def hidden(self, value: int, type: Type) -> int:
+        """The same integer, as long as the grid is one row, which no compiler can know."""
+        shader, ids, scalar = self.shader, Type("u", 32, 3), self.shader.type(type.scalar)
+        grid = self.op("Load", shader.type(ids), shader.builtin("NumWorkgroups", ids))
+        one = self.op("CompositeExtract", shader.type(U32), grid, 1)
+        if type.bits != 32:
+            one = self.op("UConvert", scalar, one)
+        if type.lanes > 1:
+            one = self.op("CompositeConstruct", shader.type(type), *[one] * type.lanes)
+        return self.op("IMul", shader.type(type), value, one)
+
     def value(self, expr: Expr) -> int:
         shader, op, detail = self.shader, expr.op, expr.detail
         if op == "constant":
@@ -199,6 +211,8 @@ class FunctionEmitter:
             return self.read(detail)
         type = shader.type(expr.type)
         args = [self.value(arg) for arg in expr.args]
+        if op in DIVISIONS and shader.program.careful:
+            args[1] = self.hidden(args[1], expr.type)
         if op == "builtin":
             return self.op("Load", type, shader.builtin(detail, expr.type))
         if op == "load":
@@ -363,7 +377,7 @@ class FunctionEmitter:
                 back_values[variable] = len(self.code) - 2
 
         test_in_header = self.value(test) if form == "for" and self.ssa else None
-        put(self.code, "LoopMerge", merge.label, latch.label, DONT_UNROLL * shader.program.rolled)
+        put(self.code, "LoopMerge", merge.label, latch.label, DONT_UNROLL * shader.program.careful)
         if test_in_header:
             self.fork(test_in_header, body, merge)
         elif form == "for":

@@ -147,7 +147,7 @@ class Program(NamedTuple):
     ssa: bool  # emit phis, where the default is loads and stores of variables
     subgroups: bool  # the result may depend on the wave size
     features: frozenset[str]
-    rolled: bool = False  # ask the compiler not to unroll loops
+    careful: bool = False  # ask the compiler not to unroll loops, and hide constant divisors from it
 
 
 def statements_in(block: Block) -> Iterator[Statement]:
