@@ -140,6 +140,7 @@ struct Reader {
     uint8_t shared_layout;     /* Layout */
     bool shared_is_tight;      /* padding would not fit */
     VECTOR(Table) tables;
+    bool fills_table;
 
     /* Of the build walk */
     Frame *frame;

@@ -15,13 +15,22 @@ static uint32_t child_offset(const Type *type, uint32_t index)
     return type->element ? index * type->stride[LAYOUT_OURS] : type->members[index].offset[LAYOUT_OURS];
 }
 
+/* An address is known only once the code object is loaded. */
+static _Noreturn void refuse_address(Reader *r)
+{
+    spv_fail(r, WS_ERROR_UNSUPPORTED, "a constant table that holds addresses is not supported");
+}
+
 static void write_parts(Reader *r, uint8_t *bytes, const Type *type, const IrValue *parts)
 {
     spv_spend(r, 1);
     if (!type->count) {
-        for (uint32_t i = 0, size = type->alignment; i < type->parts; i++)
+        for (uint32_t i = 0, size = type->alignment; i < type->parts; i++) {
             if (ir_is_const(&r->b, parts[i]))
                 write_bits(bytes + i * size, spv_const_bits(r, parts[i]), size);
+            else if (ir_node(&r->b, parts[i])->op != IR_UNDEF)
+                refuse_address(r);
+        }
         return;
     }
     for (uint32_t i = 0; type->parts && i < type->count; i++) {
@@ -50,6 +59,8 @@ static void write_constant(Reader *r, uint8_t *bytes, const Type *type, uint32_t
 
 uint32_t spv_table_offset(Reader *r, const Variable *variable)
 {
+    if (r->fills_table)
+        refuse_address(r);
     spv_spend(r, r->tables.count);
     for (uint32_t i = 0; i < r->tables.count; i++)
         if (r->tables.items[i].constant == variable->constant && r->tables.items[i].type == variable->type)
@@ -61,7 +72,9 @@ uint32_t spv_table_offset(Reader *r, const Variable *variable)
         spv_past_limit(r, "the constant tables are larger than %d bytes", LIMIT_CONSTANT_BYTES);
     VECTOR_RESERVE(r->arena, shader->constants, size);
     shader->constants.count += size;
+    r->fills_table = true;
     write_constant(r, memset(shader->constants.items + offset, 0, size), variable->type, variable->constant);
+    r->fills_table = false;
     VECTOR_PUSH(r->arena, r->tables, (Table){variable->type, variable->constant, offset});
     return offset;
 }

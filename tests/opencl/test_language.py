@@ -136,6 +136,7 @@ class Command(unittest.TestCase):
             ("kernel void k(global double *o) { *o = sin(*o); }", "sin of OpenCL.std is not supported for doubles"),
             ("int elsewhere(void); kernel void k(global int *o) { *o = elsewhere(); }", "'elsewhere' has no body"),
             ("global int n; kernel void k(global int *o) { *o = n++; }", "program-scope variables"),
+            ("constant int n = 1, *constant t[] = {&n, 0}; kernel void k(global int *o) { *o = *t[*o]; }", "addresses"),
             ("kernel void a() {} kernel void b() {}", "the module has 'a', 'b'"),
             ("kernel void k() { oops; }", "kernel.cl:1:19: error"),
         ):
