@@ -175,7 +175,8 @@ void spv_read_arm(Reader *r, const Block *from, Block *to, const Block *end)
 
 /* ---- Terminators ---- */
 
-static void read_if(Reader *r, const Block *header, IrValue condition, Block *arms[2], const Block *end, uint8_t flags)
+static void read_arms(Reader *r, const Block *header, IrValue condition, Block *arms[2], const Block *end,
+                      uint8_t flags)
 {
     uint32_t scope = r->scope, location = r->b.location;
     ir_begin_if(&r->b, condition, flags);
@@ -186,6 +187,31 @@ static void read_if(Reader *r, const Block *header, IrValue condition, Block *ar
     spv_read_arm(r, header, arms[1], end);
     r->b.location = location;
     ir_end(&r->b);
+}
+
+static void read_if(Reader *r, const Block *header, IrValue condition, Block *arms[2], const Block *end, uint8_t flags)
+{
+    Tails tails = r->frame->function->may_have_tails ? spv_find_tails(r, header, end) : (Tails){0};
+    if (!tails.count) {
+        read_arms(r, header, condition, arms, end, flags);
+        return;
+    }
+    /* A way to `end` can no longer just fall out. A loop's header is reached only from the last tail. */
+    Join *skip = end && !end->join.has_label && !end->is_read ? &spv_block(r, spv_block_id(end))->join : NULL;
+    if (skip) {
+        skip->label = ir_begin_block(&r->b);
+        skip->has_label = true;
+    }
+    for (uint32_t i = tails.count; i--;)
+        spv_open_join(r, &tails.items[i]->join);
+    read_arms(r, header, condition, arms, tails.items[0], flags);
+    for (uint32_t i = 0; i < tails.count; i++)
+        if (spv_close_join(r, &tails.items[i]->join))
+            spv_read_blocks(r, tails.items[i], i + 1 < tails.count ? tails.items[i + 1] : end);
+    if (skip) {
+        ir_end(&r->b);
+        skip->has_label = false;
+    }
 }
 
 static uint8_t preference(uint32_t control, uint32_t flat_mask, uint32_t branch_mask)

@@ -20,7 +20,9 @@ struct Block {
     const Function *function;
     uint32_t first_use, end_use;
     uint32_t search_stamp;
-    uint32_t phi_pair; /* where a successor's phis probably name it */
+    uint32_t phi_pair;          /* where a successor's phis probably name it */
+    int32_t ways_in, ways_left; /* see tails.c */
+    bool is_announced;          /* by a merge instruction */
 
     /* For the call that `call_stamp` names */
     uint32_t call_stamp;
@@ -39,7 +41,7 @@ struct Function {
     uint32_t words; /* with those of its callees, once it is summarised */
     uint32_t search_stamp;
     const Graph *graph; /* of a kernel's function, once it is called */
-    bool is_summarised, is_open;
+    bool is_summarised, is_open, may_have_tails;
 };
 
 /* One inlined call. */
@@ -83,6 +85,15 @@ bool spv_read_instructions(Reader *r, const Block *block);
 void spv_read_return(Reader *r, const uint32_t *words, bool breaks);
 /* The IrFlag that a loop's first block asks for. */
 uint8_t spv_loop_preference(const Block *header);
+
+/* ---- tails.c ---- */
+
+typedef VECTOR(Block *) Tails;
+
+/* For the index walk, at the function's end. */
+bool spv_may_have_tails(const Reader *r, const Function *function);
+/* The blocks before `end` that a branch reaches in several ways, each before those that it leads to. */
+Tails spv_find_tails(Reader *r, const Block *from, const Block *end);
 
 /* ---- switch.c ---- */
 

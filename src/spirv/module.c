@@ -126,6 +126,7 @@ static void index_outline(Reader *r, Position *position, Instruction in)
     } else {
         function->end_use = r->uses.count;
         function->words = in.words - function->definition;
+        function->may_have_tails = !r->kernel && function->block_count && spv_may_have_tails(r, function);
         position->function = NULL;
     }
 }
