@@ -67,7 +67,7 @@ uint32_t spv_table_offset(Reader *r, const Variable *variable)
             return r->tables.items[i].offset;
 
     IrShader *shader = r->shader;
-    uint32_t offset = shader->constants.count, size = round_up(variable->type->size, TABLE_ALIGNMENT);
+    uint32_t offset = shader->constants.count, size = round_up(MAX(variable->type->size, 1), TABLE_ALIGNMENT);
     if (offset + size > LIMIT_CONSTANT_BYTES)
         spv_past_limit(r, "the constant tables are larger than %d bytes", LIMIT_CONSTANT_BYTES);
     VECTOR_RESERVE(r->arena, shader->constants, size);
