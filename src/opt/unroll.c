@@ -7,14 +7,16 @@
 
 enum {
     MAX_EXITS = 3,
-    LONGEST_FLAT_IF = 16,  /* in nodes; a shorter one is an exit, or likely to become selects */
-    MOST_COPIED = 1 << 18, /* nodes, in one replay, whether or not they then fold away */
+    LONGEST_FLAT_IF = 16,              /* in nodes; a shorter one is an exit, or likely to become selects */
+    LARGEST_LOCAL_IN_REGISTERS = 1024, /* in bytes. Unrolling for a larger one only trades scratch for spills */
+    MOST_COPIED = 1 << 18,             /* nodes, in one replay, whether or not they then fold away */
 };
 
 typedef struct Budget {
     uint32_t trips, size;
 } Budget;
 
+static const Budget single_trip = {1, UINT32_MAX};
 static const Budget plain_budget = {32, 1024};
 static const Budget loading_budget = {128, 2048}; /* the loads of all trips can be in flight at once */
 static const Budget branching_budget = {32, 256}; /* little overlaps across branches, and such shaders are long */
@@ -43,27 +45,36 @@ typedef struct Decision {
     Trips trips;
 } Decision;
 
-static Budget budget_for(const Replay *r, const Loop *loop)
+static const Budget *budget_for(const Replay *r, const Loop *loop)
 {
     uint8_t flags = r->nodes[loop->opener].flags;
     /* Copies of a loop gain little but size. */
     if (flags & IR_PREFER_BRANCH || (loop->has_loop && !loop->indexes_local))
-        return (Budget){1, UINT32_MAX};
+        return &single_trip;
     if (flags & IR_PREFER_FLAT)
-        return hinted_budget;
+        return &hinted_budget;
     if (loop->indexes_local)
-        return indexing_budget;
+        return &indexing_budget;
     if (loop->branches && (loop->samples || r->from->shader->stage != WS_STAGE_COMPUTE))
-        return branching_budget;
-    return loop->loads && !loop->stores ? loading_budget : plain_budget;
+        return &branching_budget;
+    return loop->loads && !loop->stores ? &loading_budget : &plain_budget;
+}
+
+static uint32_t most_trips(const Loop *loop, const Budget *budget)
+{
+    uint32_t limit = MAX(1, MIN(budget->trips, budget->size / (loop->size + 1)));
+    /* An inner loop that is bounded by this one's counter unrolls too, into a triangle. */
+    while (loop->has_loop && limit > 1 && (uint64_t)limit * limit * loop->size / 2 > budget->size)
+        limit -= limit / 8 + 1;
+    return limit;
 }
 
 static Decision decide(Replay *r, const Loop *loop)
 {
     if (r->nodes[r->nodes[loop->opener].imm].flags & IR_UNREACHED)
         return (Decision){.trips.known = true};
-    Budget budget = budget_for(r, loop);
-    uint32_t limit = MAX(1, MIN(budget.trips, budget.size / (loop->size + 1)));
+    const Budget *budget = budget_for(r, loop);
+    uint32_t limit = most_trips(loop, budget);
     Decision best = {0};
     for (unsigned i = 0; i < loop->exit_count; i++) {
         Trips trips = count_trips(r, loop->opener, loop->exits[i], limit);
@@ -72,7 +83,9 @@ static Decision decide(Replay *r, const Loop *loop)
             limit = trips.last;
         }
     }
-    return best;
+    /* Loads cannot start ahead of an exit that may come on any trip. */
+    bool is_serial = budget == &loading_budget && (loop->exit_count > 1 || 2 * best.trips.first < best.trips.last);
+    return is_serial && best.trips.last > most_trips(loop, &plain_budget) ? (Decision){0} : best;
 }
 
 /* ---- The replay ---- */
@@ -165,7 +178,7 @@ static const Dependence *find_indexing_loops(const Replay *r, Unroller *u)
     }
     for (IrValue at = 1; at < r->from->count; at++) {
         const IrNode *node = &r->nodes[at];
-        if (!is_local_access(node))
+        if (!is_local_access(node) || r->nodes[node->arg[ACCESS_BASE]].imm > LARGEST_LOCAL_IN_REGISTERS)
             continue;
         Dependence index = known[node->arg[ACCESS_OFFSET]] | known[node->arg[ACCESS_BASE]];
         for (IrValue loop = r->regions->loop[at]; loop && index < DEPENDS_ON_DATA; loop = r->regions->loop[loop])
