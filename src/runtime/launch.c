@@ -116,12 +116,17 @@ static size_t table_size(const Launch *launch, const ws_argument *argument)
     return kind.is_table ? (size_t)table_length(launch, argument) * kind.bytes : 0;
 }
 
+enum { MAX_TABLES_MIB = 256 };
+
 static bool map_block(const LoadedKernel *loaded, const Launch *launch, ArgumentBlock *block, sim_fault *fault)
 {
     const Kernel *kernel = loaded->kernel;
     size_t size = round_up(kernel->argument_bytes, TABLE_ALIGNMENT);
     for (uint32_t i = 0; i < kernel->argument_count; i++)
         size += table_size(launch, &kernel->arguments[i]);
+    *block = (ArgumentBlock){0};
+    if (size > (size_t)MAX_TABLES_MIB << 20)
+        return launch_refuse(fault, "the descriptor arrays take more than the limit of %d MiB", MAX_TABLES_MIB);
     block->bytes = calloc(size + 1, 1);
     block->range = block->bytes ? gpu_map(loaded->gpu, block->bytes, size, SIM_READ_ONLY) : (GpuRange){0};
     if (!block->range.address)
