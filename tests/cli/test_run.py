@@ -34,6 +34,11 @@ class Shaders(CommandTest):
             self.assertEqual(self.read("out"), ints(-3, -6, -9, -12, -15, -18, -21))
             os.remove("out")
 
+    def test_a_huge_descriptor_array_is_refused(self):
+        source = "buffer B { uint x; } b[1 << 28]; void main() { b[gl_WorkGroupID.x].x = 1; }"
+        self.write("huge.comp", "#version 450\nlayout(binding = 0) " + source)
+        self.assert_refused("limit of 256 MiB", "run", "huge.comp", "--zeros", "0:0=4")
+
     def test_one_file_twice_is_one_memory_and_is_not_changed(self):
         self.write("in", ints(1, 2, 3, 4))
         self.call("run", "scale.spv", "--buffer", "0:0=in", "--buffer", "0:1=./in", "--dump", "0:0=out")
