@@ -125,8 +125,10 @@ static bool map_block(const LoadedKernel *loaded, const Launch *launch, Argument
     for (uint32_t i = 0; i < kernel->argument_count; i++)
         size += table_size(launch, &kernel->arguments[i]);
     *block = (ArgumentBlock){0};
-    if (size > (size_t)MAX_TABLES_MIB << 20)
-        return launch_refuse(fault, "the descriptor arrays take more than the limit of %d MiB", MAX_TABLES_MIB);
+    if (size > (size_t)MAX_TABLES_MIB << 20) {
+        launch_refuse(fault, "the descriptor arrays take more than the limit of %d MiB", MAX_TABLES_MIB);
+        return false;
+    }
     block->bytes = calloc(size + 1, 1);
     block->range = block->bytes ? gpu_map(loaded->gpu, block->bytes, size, SIM_READ_ONLY) : (GpuRange){0};
     if (!block->range.address)
