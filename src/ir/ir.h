@@ -280,12 +280,18 @@ static inline IrOperands ir_operands(const IrProgram *program, const IrNode *nod
     return (IrOperands){(IrValue *)node->arg, count};
 }
 
+/* Most nodes. Each of its three `arg` is a value or IR_NONE, so that a walk need not count them. */
+static inline bool ir_is_operation(const IrNode *node)
+{
+    return node->op > IR_VEC;
+}
+
 /* For the busiest walks: runs a statement for each operand, and perhaps for IR_NONE. Most nodes then take no loop,
  * whose end would be hard to predict. */
 // NOLINTBEGIN(bugprone-macro-parentheses): `name` is declared
 #define FOR_OPERANDS(name, program, node, ...)                                   \
     do {                                                                         \
-        if ((node)->op > IR_VEC) {                                               \
+        if (ir_is_operation(node)) {                                             \
             _Pragma("GCC unroll 3") for (unsigned slot_ = 0; slot_ < 3; slot_++) \
             {                                                                    \
                 IrValue name = (node)->arg[slot_];                               \

@@ -141,7 +141,7 @@ static void mark_all(Dead *d)
         IrNode *node = &nodes[at];
         if (!live[at])
             continue;
-        if (is_operation(node)) { /* all that it needs comes before it */
+        if (ir_is_operation(node)) { /* all that it needs comes before it */
             if (d->stand_ins.count)
                 for (unsigned i = 0; i < 3; i++)
                     node->arg[i] = resolve(d, node->arg[i]);

@@ -41,7 +41,7 @@ static void gather(Opt *opt, const IrValue *order, uint32_t count, const IrValue
         *node = *old;
         has_b16 |= old->type == IR_B16;
         opt->has[old->op] = true;
-        if (is_operation(old)) {
+        if (ir_is_operation(old)) {
             uses[node->arg[0] = renamed[old->arg[0]]]++;
             uses[node->arg[1] = renamed[old->arg[1]]]++;
             uses[node->arg[2] = renamed[old->arg[2]]]++;

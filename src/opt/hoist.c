@@ -228,7 +228,7 @@ static void hoist_from_nest(Hoister *h, IrValue nest)
         bool is_uniform_if = h->nodes[at].op == IR_IF && !is_divergent(&h->nodes[at]);
         h->values[at].guard = is_uniform_if ? at : h->values[h->regions->parent[at]].guard;
         h->values[at].leaves = loop_to_leave(h, at);
-        if (h->values[at].leaves && is_operation(&h->nodes[at]))
+        if (h->values[at].leaves && ir_is_operation(&h->nodes[at]))
             find_twin(h, at);
         IrOperands operands = ir_operands(h->program, &h->nodes[at]);
         for (uint32_t i = 0; i < operands.count && h->nodes[at].op != IR_PHI; i++)

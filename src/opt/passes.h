@@ -54,12 +54,6 @@ static inline bool is_marker(const IrNode *node)
     return node->op >= IR_IF && node->op <= IR_BREAK;
 }
 
-/* Most nodes. Each of its three `arg` is a value or IR_NONE, so that a walk need not count them. */
-static inline bool is_operation(const IrNode *node)
-{
-    return node->op > IR_VEC;
-}
-
 static inline bool opens_construct(const IrNode *node)
 {
     return node->op == IR_IF || node->op == IR_BLOCK || node->op == IR_LOOP;

@@ -215,7 +215,7 @@ IrValue replay_plainly(Replay *r, IrValue at)
 
 static bool is_plain(const Replay *r, IrValue at)
 {
-    return is_operation(&r->nodes[at]) && !r->claims[at] && r->nodes[at].op != IR_LOCAL;
+    return ir_is_operation(&r->nodes[at]) && !r->claims[at] && r->nodes[at].op != IR_LOCAL;
 }
 
 /* The bulk of a program, in a tight loop. */

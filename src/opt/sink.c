@@ -260,7 +260,7 @@ static void place_all(Sinker *s)
 static inline IrValue missing_operand(const Sinker *s, const IrNode *node)
 {
     const Value *values = s->values;
-    if (is_operation(node) &&
+    if (ir_is_operation(node) &&
         values[node->arg[0]].emitted & values[node->arg[1]].emitted & values[node->arg[2]].emitted)
         return IR_NONE;
     IrOperands operands = ir_operands(s->program, node);

@@ -31,7 +31,7 @@ static bool reads_divergent(const Uniformity *u, IrValue user, const IrValue *sl
 static inline bool any_operand_divergent(const Uniformity *u, IrValue user)
 {
     const IrNode *nodes = u->nodes, *node = &nodes[user];
-    if (is_operation(node) && !u->last_divergent_loop_end)
+    if (ir_is_operation(node) && !u->last_divergent_loop_end)
         return (nodes[node->arg[0]].flags | nodes[node->arg[1]].flags | nodes[node->arg[2]].flags) & IR_DIVERGENT;
     IrOperands operands = ir_operands(&u->opt->program, node);
     for (uint32_t i = 0; i < operands.count; i++)

@@ -101,6 +101,8 @@ Tails spv_find_tails(Reader *r, const Block *from, const Block *end);
 Block *spv_read_switch(Reader *r, const Block *header);
 /* Adds the blocks that a terminator names to r->pending_blocks. */
 void spv_push_successors(Reader *r, const Block *block);
+/* The same, but a construct counts as one step to its merge block. */
+void spv_push_next_blocks(Reader *r, const Block *block);
 
 /* ---- call.c ---- */
 

@@ -54,6 +54,15 @@ void spv_push_successors(Reader *r, const Block *block)
     }
 }
 
+void spv_push_next_blocks(Reader *r, const Block *block)
+{
+    spv_spend(r, 1);
+    if (block->merge)
+        VECTOR_PUSH(r->arena, r->pending_blocks, block->merge[1]);
+    else
+        spv_push_successors(r, block);
+}
+
 static bool is_case(const Switch *sw, const Block *block)
 {
     uint32_t number = block->case_number;
@@ -112,11 +121,7 @@ static uint32_t find_fall_through(Reader *r, const Switch *sw, Block *first)
         if (block != first && is_case(sw, block))
             return block->case_number;
         block->search_stamp = r->stamp;
-        spv_spend(r, 1);
-        if (block->merge)
-            VECTOR_PUSH(r->arena, r->pending_blocks, block->merge[1]);
-        else
-            spv_push_successors(r, block);
+        spv_push_next_blocks(r, block);
     }
     return 0;
 }

@@ -39,16 +39,6 @@ bool spv_may_have_tails(const Reader *r, const Function *function)
     return false;
 }
 
-/* An inner construct counts as one step to its merge block. */
-static void push_next_blocks(Reader *r, const Block *block)
-{
-    spv_spend(r, 1);
-    if (block->merge)
-        VECTOR_PUSH(r->arena, r->pending_blocks, block->merge[1]);
-    else
-        spv_push_successors(r, block);
-}
-
 /* The next block of the search that lies inside the construct, or NULL. */
 static Block *pop_block(Reader *r, const Block *end)
 {
@@ -69,7 +59,7 @@ Tails spv_find_tails(Reader *r, const Block *from, const Block *end)
         if (block->search_stamp != r->stamp) {
             block->search_stamp = r->stamp;
             block->ways_in = 0;
-            push_next_blocks(r, block);
+            spv_push_next_blocks(r, block);
         }
         block->ways_left = ++block->ways_in;
     }
@@ -81,7 +71,7 @@ Tails spv_find_tails(Reader *r, const Block *from, const Block *end)
             continue;
         if (block->ways_in > 1)
             VECTOR_PUSH(r->arena, tails, block);
-        push_next_blocks(r, block);
+        spv_push_next_blocks(r, block);
     }
     r->at = from->terminator;
     return tails;
