@@ -20,12 +20,26 @@ static uint32_t units_in_chip(const Run *run)
     return sim_find_chip(run->machine.isa.target->name)->active_units / cus_in_unit(run);
 }
 
-static uint32_t resident_groups(const Run *run)
+static uint32_t groups_at_occupancy(const Run *run, uint32_t waves_per_simd)
 {
-    uint32_t groups = run->result->waves_per_simd * SIMDS_IN_CU * cus_in_unit(run) / run->max_waves;
+    uint32_t groups = waves_per_simd * SIMDS_IN_CU * cus_in_unit(run) / run->max_waves;
     if (run->lds_bytes)
         groups = MIN(groups, cus_in_unit(run) * TARGET_LDS_BYTES / run->lds_bytes);
     return MAX(groups, 1);
+}
+
+static uint32_t resident_groups(const Run *run)
+{
+    return groups_at_occupancy(run, run->result->waves_per_simd);
+}
+
+/* Whether another workgroup has a place, LDS and a barrier, and lacks only VGPRs. */
+static bool is_limited_by_vgprs(const Run *run)
+{
+    unsigned wave_size = run->machine.isa.wave_size;
+    unsigned waves = target_waves_for_workgroup(TARGET_WAVES_PER_SIMD, wave_size, run->max_waves * wave_size,
+                                                run->lds_bytes, run->wgp_mode);
+    return groups_at_occupancy(run, waves) > resident_groups(run);
 }
 
 static void free_replay(Replay *replay)
@@ -43,6 +57,7 @@ static Replay *replay_plan(const Run *run, Plan plan)
         return NULL;
     replay->run = run;
     replay->plan = plan;
+    replay->awaits_vgprs = plan.is_steady && is_limited_by_vgprs(run);
     replay->simd_count = SIMDS_IN_CU * cus_in_unit(run);
     bool blames = run->tally && plan.is_steady;
     replay->blame = blames ? sim_create_blame(replay) : NULL;

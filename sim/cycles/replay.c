@@ -166,8 +166,7 @@ static void issue_control(Replay *replay, Slot *slot)
     else if (inst->op == S_SET_INST_PREFETCH_DISTANCE && imm & 3)
         slot->lines_ahead = imm & 3;
     else if (inst->op == S_SENDMSG && imm == MESSAGE_RELEASE_VGPRS)
-        slot->makes_room = replay->plan.is_steady && replay->run->machine.chip != RDNA2 &&
-                           replay->run->result->waves_per_simd < TARGET_WAVES_PER_SIMD;
+        slot->makes_room = replay->awaits_vgprs && replay->run->machine.chip != RDNA2;
 
     if ((inst->op == S_BARRIER || inst->op == S_BARRIER_SIGNAL) && !slot->signalled) {
         slot->signalled = true;

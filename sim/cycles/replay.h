@@ -119,6 +119,7 @@ typedef struct Plan {
 typedef struct Replay {
     const Run *run;
     Plan plan;
+    bool awaits_vgprs; /* the next workgroup can start as soon as one frees them */
     uint32_t simd_count, launched, finished;
     double line_cycles[LEVEL_COUNT], fetches_owed;
     Time now;

@@ -11,7 +11,7 @@ enum { TRIPS = 40, GROUPS = 8, LDS_BYTES = 8192 };
 
 /* A loop. Before it, v1 is the lane's number times `stride`; s[8:9] point to a megabyte, and s16 is the group's id. */
 typedef struct Loop {
-    const char *body, *setup;
+    const char *body, *setup, *ending;
     unsigned stride;
     const char *target;
     unsigned wave_size, vgprs, group_waves, groups, trips, rsrc3;
@@ -36,8 +36,8 @@ static Figures measure(Loop loop)
     char source[1024];
     snprintf(source, sizeof source,
              "s_mov_b32 s8, 0\ns_mov_b32 s9, 4\nv_mul_u32_u24 v1, %u, v0\ns_movk_i32 s20, %u\n%s\n"
-             "1:\n%s\ns_sub_u32 s20, s20, 1\ns_cbranch_scc0 1b\ns_endpgm",
-             loop.stride, trips - 1, loop.setup ? loop.setup : "", loop.body);
+             "1:\n%s\ns_sub_u32 s20, s20, 1\ns_cbranch_scc0 1b\n%s\ns_endpgm",
+             loop.stride, trips - 1, loop.setup ? loop.setup : "", loop.body, loop.ending ? loop.ending : "");
     fixture_load(fixture, source);
     assert_true(sim_map(fixture->device, BIG_ADDRESS, big, sizeof big, SIM_WRITABLE));
     sim_dispatch *dispatch = &fixture->dispatch;
@@ -168,6 +168,23 @@ static void occupancy_and_scheduling_hide_latency(void **state)
     EXPECT_TRIP(240.0 / 5, together, .vgprs = 256);
 }
 
+/* The cycles with the message, over those without. */
+static double freeing_ratio(const char *body, unsigned vgprs)
+{
+#define STORE "global_store_b32 v1, v0, s[8:9]\ns_nop 0\n"
+    return MEASURE(body, .ending = STORE "s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)", .vgprs = vgprs, .trips = 1).trip /
+           MEASURE(body, .ending = STORE, .vgprs = vgprs, .trips = 1).trip;
+}
+
+static void freeing_vgprs_helps_only_if_they_limit_occupancy(void **state)
+{
+    (void)state;
+    assert_true(freeing_ratio("", 256) < 0.5);
+    expect_near(freeing_ratio("", 32), 1, __LINE__);
+    expect_near(freeing_ratio("ds_nop", 32), 1, __LINE__);
+    expect_near(freeing_ratio("ds_nop", 256), 1, __LINE__); /* LDS allows 4 waves, and VGPRs 5 */
+}
+
 static void lds_banks_conflict(void **state)
 {
     (void)state;
@@ -245,6 +262,7 @@ int main(void)
         cmocka_unit_test(each_cache_has_its_latency),
         cmocka_unit_test(streams_are_bound_by_bandwidth),
         cmocka_unit_test(occupancy_and_scheduling_hide_latency),
+        cmocka_unit_test(freeing_vgprs_helps_only_if_they_limit_occupancy),
         cmocka_unit_test(lds_banks_conflict),
         cmocka_unit_test(atomics_on_one_address_serialise),
         cmocka_unit_test(code_has_to_be_fetched),
