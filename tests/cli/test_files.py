@@ -80,6 +80,14 @@ class Overwriting(CommandTest):
         self.write("scale.elf", "scale.spv main 32\n")
         self.assert_harmless("both an input and an output", "compile --jobs scale.elf --out-dir .")
 
+    def test_a_replaced_files_inode_is_free_again(self):
+        """The link keeps the old output's inode for the header, as a file system may by itself."""
+        self.write("late.cl", '#define NAME "kept.h"\n#include NAME\nkernel void k() {}\n')
+        self.write("scale.elf", "// included\n")
+        os.link("scale.elf", "kept.h")
+        self.call("compile", "scale.spv", "late.cl", "-j", "1", "--out-dir", ".")
+        self.assertEqual((self.read("scale.elf")[:4], self.read("kept.h")), (b"\x7fELF", b"// included\n"))
+
     def test_no_output_replaces_another(self):
         for line in [
             "compile x.comp -o new --depfile ./new",
