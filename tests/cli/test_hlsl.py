@@ -178,12 +178,12 @@ class Hlsl(CommandTest):
                     int value = {expression}; if (lane == 3) r[0] = value; }}"""
                 self.assertEqual(self.result_of(source)[0], str(expected))
 
-    def assert_values(self, declarations, statements, cases):
+    def assert_values(self, declarations, statements, cases, *words):
         """In each expression, Z, I and U are zeros that no translator can see."""
         stores = "".join(f"r[{i}] = {expression};\n" for i, (expression, _) in enumerate(cases))
         self.write("x.hlsl", f"""RWStructuredBuffer<float> r : register(u0); {declarations}
             {MAIN} {{ float Z = r[0]; int I = Z; uint U = Z; {statements}\n{stores} }}""")
-        self.call("run", "x.hlsl", f"--zeros=0:0={4 * len(cases)}", "--dump=0:0=out")
+        self.call("run", "x.hlsl", f"--zeros=0:0={4 * len(cases)}", "--dump=0:0=out", *words)
         values = struct.unpack(f"<{len(cases)}f", self.read("out"))
         self.assertEqual([(expression, round(value, 4)) for (expression, _), value in zip(cases, values)], cases)
 
@@ -216,17 +216,45 @@ class Hlsl(CommandTest):
             ]])
 
     def test_a_side_effect_is_not_repeated_for_each_element(self):
-        source = f"""RWStructuredBuffer<int> r; static int n = 0; typedef float2x2 M;
-            int next() {{ return ++n; }} int twice(int x) {{ x *= 2; return x; }} int later() {{ return next(); }}
-            float2x2 made() {{ n++; return (float2x2)3; }}
-            {MAIN} {{ int i = r[0]; float2x2 list[2] = {{(M)1, (M)2}}; %s; r[0] = i + n; r[1] = m[1][1]; }}"""
-        for statement in ["M m = (float2x2)i++", "M m = (M)(i += 2)", "M m = (int2x2)later()", "float2x2 m = --i",
-                          "M m; m = next() * 2", "M m = (M)(list[0][1][1] + i++)"]:
+        self.write("more.hlsli", "static int n = 0;\nint next() { return ++n; }\nfloat2x2 back() { return next(); }\n")
+        source = f"""#include "more.hlsli"
+            RWStructuredBuffer<int> r; typedef float2x2 M; M same(M m) {{ return m; }} M made() {{ n++; return 3; }}
+            struct S {{ int k; int step() {{ return k++; }} int get() {{ return k; }} }};
+            int later() {{ return next(); }} int step(inout int x) {{ return x++; }}
+            int pure(int x) {{ step(x); return x; }}
+            {MAIN} {{ int i = r[0]; M m = 0, list[2] = {{(M)1, (M)2}}; S s = {{5}};
+            %s; r[0] = i + n; r[1] = m[1][1]; }}"""
+        for statement, place, effect in [
+            ("m = (float2x2)i++", "x.hlsl:7", "change of 'i'"), ("M k = r[i += 2]", "x.hlsl:7", "change of 'i'"),
+            ("m = same(later())", "x.hlsl:7", "call of 'later'"), ("m = back()", "more.hlsli:3", "call of 'next'"),
+            ("m = max(m, step(i))", "x.hlsl:7", "call of 'step'"), ("m = i ? m : s.step()", "x.hlsl:7", "'S::step'"),
+            ("m = r.IncrementCounter()", "x.hlsl:7", "atomic"), ("list[--i]._11_22 = 1", "x.hlsl:7", "change of 'i'"),
+        ]:
             self.write("x.hlsl", source % statement)
-            self.assert_refused("repeat its side effect", "compile", "x.hlsl")
-        for statement, result in [("M m = (M)list[++i]", ["1", "2"]), ("M m = (float2x2)made()", ["1", "3"]),
-                                  ("M m = (M)twice(i + 2)", ["0", "4"]), ("M m = (M)(i == 0)", ["0", "1"])]:
+            self.assertRegex(self.call("compile", "x.hlsl", status=1).stderr.decode(), f"{place}: .*repeat.*{effect}")
+        for statement, result in [
+            ("m = (M)list[++i] + (M)made()", ["2", "5"]), ("m = pure(i); m = m + same(s.get())", ["0", "6"]),
+            ("m = M(i++, i++, i++, i++) + dot(sign(float2(next(), next())), 1)", ["6", "5"]),
+            ("float4 v = next(); s = (S)next(); m = s.k + v.w", ["2", "3"]),
+        ]:
             self.assertEqual(self.result_of(source % statement), result, statement)
+
+    def test_an_argument_is_read_before_a_result_is_stored(self):
+        statements = """float angle = Z + 2, cosine; sincos(angle, angle, cosine);
+            raw.Store2(0, uint2(1, 2)); raw.Store2(0, raw.Load2(0).yx); uint2 swapped = raw.Load2(0);"""
+        self.assert_values("RWByteAddressBuffer raw : register(u1);", statements, [
+            ("angle", 0.9093), ("cosine", -0.4161), ("swapped.x", 2), ("swapped.y", 1)], "--zeros=0:1=8")
+
+    def test_an_intrinsics_only_argument_is_converted(self):
+        cases = [("log2(max(U, 16))", 4), ("length(int2(I + 3, 4))", 5), ("length((I + 3).xxxx)", 6), ("any(-I)", 0),
+                 ("sqrt(int2(I, 1) > 0 ? 4 : 9).x", 3), ("WaveActiveCountBits(max(I, 2))", 1), ("rcp(two())", 0.5)]
+        self.assert_values("int two() { return 2; } static const int N = sqrt(max(4, 9)); static float sized[N];", "",
+                           cases + [("N", 3), ("saturate(I < 1)", 1), ("abs((double)I - 2)", 2)])
+        self.assert_values("int two() { return 2; }", "float16_t h = (half)Z;", cases + [("(float)abs(h - 2.0h)", 2)])
+
+    def test_literals_survive_the_preprocessor(self):
+        self.assert_values("\n#define ZERO '0'\n", r"""printf("a\n\"b"); // it's 'x'""", [
+            ("ZERO", 48), ("'\"'", 34), (r"'\n'", 10), (r"'\''", 39), ("isinf(Z + 1.#INF) + 'A'", 66)])
 
     def test_constant_floats_have_remainders(self):
         declarations = """static const float A = -5.5, FOLDED = A % 2, CALLED = fmod(A, 2); struct S { float m; };

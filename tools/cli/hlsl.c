@@ -10,6 +10,9 @@
 #include "cli/hlsl_operators.h"
 #include "cli/hlsl_prelude.h"
 #include "cli/hlsl_repairs.h"
+#include "cli/hlsl_repeats.h"
+
+#define ENABLE_16_BITS "--hlsl-enable-16bit-types"
 
 static const struct {
     const char *stage, *profile;
@@ -145,11 +148,11 @@ static const char *with_original_lines(Arena *arena, const Translation *t, const
 }
 
 /* Makes the preprocessed text the input, if it needs marks or a prelude. Returns whether it does. */
-static bool amend_source(Arena *arena, Translation *t, const char *text)
+static bool amend_source(Arena *arena, Translation *t, const char *text, bool has_16_bits)
 {
     HlslOutline outline = outline_hlsl(arena, text, true);
-    refuse_repeated_effects(arena, t->module->path, &outline);
-    const char *marked = mark_operators(arena, text, &outline), *prelude = hlsl_prelude(arena, &outline);
+    const char *marked = mark_operators(arena, text, &outline, has_16_bits);
+    const char *prelude = hlsl_prelude(arena, &outline);
     if (!marked && !*prelude)
         return false;
     text =
@@ -171,10 +174,13 @@ static void translate_with_glslang(Arena *arena, Translation *t)
     bool is_rewritten = rewrite_sources(arena, t, text);
 
     ADD_STRINGS(arena, &options, "-D", "-Od", "-e", t->entry);
-    if (define_newer_names(arena, &t->outline, &macros))
-        add_string(arena, &options, "--hlsl-enable-16bit-types");
+    bool has_16_bits =
+        define_newer_names(arena, &t->outline, &macros) || has_string(t->options->translator, ENABLE_16_BITS);
+    if (has_16_bits)
+        add_string(arena, &options, ENABLE_16_BITS);
     define_attribute_spellings(arena, &t->outline, &macros);
-    bool is_amended = amend_source(arena, t, macros.count || is_rewritten ? preprocess(arena, t, macros) : text);
+    text = macros.count || is_rewritten ? preprocess(arena, t, macros) : text;
+    bool is_amended = amend_source(arena, t, text, has_16_bits);
     if (!is_amended)
         add_strings(arena, &options, macros.items, macros.count);
 
@@ -184,6 +190,7 @@ static void translate_with_glslang(Arena *arena, Translation *t)
     if (strstr(messages, "Entry point not found"))
         refuse_entry_point(arena, t);
     refuse_omissions(arena, t, messages);
+    refuse_repeated_effects(arena, t, is_amended ? preprocess(arena, t, (Strings){0}) : text, options);
     legalise(arena, t);
 }
 

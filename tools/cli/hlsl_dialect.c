@@ -107,9 +107,53 @@ static const struct {
     const char *replacement;
 } rewrites[] = {{find_lone_space, "t0, "}, {find_attribute_comma, "]][["}};
 
+/* The code of the 'A' or '\n' that `*rest` is just inside, which it then passes. Otherwise -1. */
+static int take_character(const char **rest)
+{
+    static const char letters[] = "abtnvfr"; /* from code 7 on */
+    const char *at = *rest + (**rest == '\\'), *letter = at > *rest ? strchr(letters, *at) : NULL;
+    if (!*at || at[1] != '\'')
+        return -1;
+    int code = letter ? '\a' + (int)(letter - letters) : at > *rest && *at == '0' ? 0 : (unsigned char)*at;
+    *rest = at + 2;
+    return code;
+}
+
+/* The preprocessor prints '0' as 0, 1.#INF without its #, and a string with its escapes undone. Returns another
+ * spelling of such a literal, and passes it; or else NULL. Only printf takes such a string, and is ignored. */
+static const char *respell_literal(Arena *arena, Token token, const char **rest)
+{
+    if (token_starts_with(token, "#INF")) {
+        *rest = token.start + strlen("#INF");
+        return "e999";
+    }
+    if (*token.start == '"')
+        return memchr(token.start, '\\', token.length) ? "\"\"" : NULL;
+    int code = token_is(token, "'") ? take_character(rest) : -1;
+    return code < 0 ? NULL : format(arena, "%d", code);
+}
+
+/* NULL if none needs it. */
+static const char *respell_literals(Arena *arena, const char *source)
+{
+    Text text = {.arena = arena};
+    const char *rest = source;
+    for (Token token; (token = take_token(&rest)).length;) {
+        const char *spelling = respell_literal(arena, token, &rest);
+        if (spelling) {
+            text_printf(&text, "%.*s%s", (int)(token.start - source), source, spelling);
+            source = rest;
+        } else if (directive_operand(token, "define")) {
+            rest = token.start + 1;
+        }
+    }
+    return text.length ? format(arena, "%s%s", text.chars, source) : NULL;
+}
+
 static void rewrite_file(Arena *arena, const char *path)
 {
-    const char *rest = read_own_file(arena, path).data;
+    const char *source = read_own_file(arena, path).data, *rest = respell_literals(arena, source);
+    rest = rest ? rest : source;
     for (size_t i = 0; i < COUNT_OF(rewrites); i++) {
         Text text = {.arena = arena};
         for (Token old; (old = rewrites[i].find(rest)).start; rest = old.start + old.length)
@@ -125,6 +169,8 @@ bool rewrite_sources(Arena *arena, Translation *t, const char *preprocessed)
     bool is_needed = false;
     for (size_t i = 0; i < COUNT_OF(rewrites); i++)
         is_needed |= rewrites[i].find(preprocessed).start != NULL;
+    for (uint32_t i = 0; i < t->files.count; i++)
+        is_needed |= t->files.items[i].text && respell_literals(arena, t->files.items[i].text);
     if (!is_needed)
         return false;
     Copies copies = t->module->copies = copy_source_files(arena, t->files, t->folder);

@@ -4,12 +4,20 @@
  *
  * It also casts an integer to a float matrix without converting it, so `(float2x2)n` becomes `(float2x2)(1.0 * (n))`.
  *
+ * It evaluates the value of `Store2(a, v)` anew after storing each part, so that becomes `Store2(hold(a, v), held)`.
+ *
+ * Where an intrinsic's only argument needs converting, it takes that argument's own operands for the arguments, and
+ * gives 0 if they fit no overload: `log2(max(w, h))` of integers is 0. So the argument is wrapped in an operation
+ * that changes nothing.
+ *
  * A mark changes no value, so types are only guessed, and generously: an operand may be of a kind if it holds any name
  * that is declared with that kind, in any scope. Integer expressions get no mark, for they may have to stay constant.
  */
 #include "cli/hlsl_operators.h"
 
 #include <ctype.h>
+
+#include "cli/hlsl_prelude.h"
 
 enum { MATRIX_TEMPLATE_TOKENS = 7, VECTOR_TEMPLATE_TOKENS = 5 }; /* after the name, in matrix<float, 2, 2> */
 
@@ -21,6 +29,25 @@ static const char *const float_functions[] = {
     "acos",  "asin", "atan",    "atan2", "ceil",    "cos",   "cross", "degrees",    "distance",    "exp", "exp2",
     "floor", "frac", "length",  "lerp",  "log",     "log10", "log2",  "normalize",  "pow",         "rcp", "radians",
     "round", "sin",  "reflect", "rsqrt", "refract", "sqrt",  "step",  "smoothstep", "faceforward", "tan", "trunc",
+};
+
+/* The others that take one argument, and not of every type. */
+static const char *const unary_functions[] = {
+    "abs",         "asfloat",    "asint",    "asuint", "clip",       "cosh",        "countbits",   "D3DCOLORtoUBYTE4",
+    "ddx",         "ddx_coarse", "ddx_fine", "ddy",    "ddy_coarse", "ddy_fine",    "determinant", "firstbithigh",
+    "firstbitlow", "fwidth",     "isfinite", "isinf",  "isnan",      "reversebits", "saturate",    "sinh",
+    "tanh",
+};
+
+static const char *const boolean_functions[] = {
+    "all",
+    "any",
+    "WaveActiveAllEqualBool",
+    "WaveActiveAllTrue",
+    "WaveActiveAnyTrue",
+    "WaveActiveBallot",
+    "WaveActiveCountBits",
+    "WavePrefixCountBits",
 };
 
 typedef struct Kind {
@@ -81,11 +108,18 @@ static bool is_float_literal(const Token *at)
            strcspn(at->start, ".eEfFhH") < at->length + (at->start[at->length] == '.');
 }
 
+static bool is_among(Token token, const char *const *names, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (token_is(token, names[i]))
+            return true;
+    return false;
+}
+
 static bool is_float(const Kind *kind, const Token *at)
 {
-    for (size_t i = 0; i < COUNT_OF(float_functions); i++)
-        if (token_is(*at, float_functions[i]))
-            return token_is(at[1], "(");
+    if (is_among(*at, float_functions, COUNT_OF(float_functions)))
+        return token_is(at[1], "(");
     return is_float_literal(at) || shape_length(*at, float_types, COUNT_OF(float_types)) >= 0 ||
            ends_template(kind, at, "vector", VECTOR_TEMPLATE_TOKENS) ||
            ends_template(kind, at, "matrix", MATRIX_TEMPLATE_TOKENS);
@@ -230,106 +264,63 @@ static const char *factor_for_cast(Arena *arena, const Kind *matrices, const Hls
     return shape == 3 ? format(arena, "(%.*s)1", (int)at->length - shape, at->start) : "1.0";
 }
 
-/* ---- Side effects ---- */
+/* ---- Calls ---- */
 
-static bool is_counter_or_atomic(const Kind *kind, const Token *at)
+static bool is_unary_intrinsic(Token name)
+{
+    return is_among(name, float_functions, COUNT_OF(float_functions)) ||
+           is_among(name, boolean_functions, COUNT_OF(boolean_functions)) ||
+           is_among(name, unary_functions, COUNT_OF(unary_functions)) || token_starts_with(name, "WaveActive") ||
+           token_starts_with(name, "WavePrefix") || token_starts_with(name, "QuadReadAcross") ||
+           token_is(name, "WaveReadLaneFirst");
+}
+
+/* Whether the token names an intrinsic that is given one argument, and that is more than a name. */
+static bool has_compound_argument(Arena *arena, const HlslOutline *outline, const Token *at)
+{
+    if (!token_is(at[1], "(") || !is_unary_intrinsic(*at) || token_is(at[-1], "."))
+        return false;
+    const Token *close = end_of_group(at + 1);
+    bool is_declaration = token_is_word(at[2]) && token_is_word(at[3]);
+    return close > at + 3 && end_of_expression(at + 2) == close && !is_declaration &&
+           !find_hlsl_function(outline, copy_string(arena, at->start, at->length));
+}
+
+typedef struct Wrapper {
+    const char *before, *after;
+} Wrapper;
+
+/* glslang converts no constant to a type of 16 bits, and negates no boolean. */
+static Wrapper wrapper_for(Token function, bool has_16_bits)
+{
+    if (is_among(function, boolean_functions, COUNT_OF(boolean_functions)))
+        return (Wrapper){"!(!(", "))"};
+    return has_16_bits ? (Wrapper){"-(-(", "))"} : (Wrapper){"true ? (", ") : 0"};
+}
+
+static bool is_writable_byte_buffer(const Kind *kind, const Token *at)
 {
     (void)kind;
-    return token_is(*at, "IncrementCounter") || token_is(*at, "DecrementCounter") || token_is(*at, "Consume") ||
-           token_is(*at, "Append") || token_starts_with(*at, "Interlocked");
+    return token_is(*at, "RWByteAddressBuffer");
 }
 
-static bool assigns_or_steps(const Token *at)
+/* In `buffer.Store2(`, at the point. */
+static bool starts_wide_store(const Kind *buffers, const Token *at)
 {
-    if (token_is(*at, "="))
-        return at->start[1] != '=' && (!strchr("=!<>", at->start[-1]) || at->start[-2] == at->start[-1]);
-    return is_one_of(*at, "+-") && at->start[1] == *at->start;
-}
-
-static bool declares_state(const Token *at)
-{
-    return (token_is(*at, "static") && !token_is(at[1], "const")) || token_is(*at, "groupshared") ||
-           token_starts_with(*at, "RWS") || token_starts_with(*at, "RWB") || token_starts_with(*at, "RWT");
-}
-
-/* Those that have an output parameter, name memory that may change, or call such a function. */
-static void find_effectful_functions(Arena *arena, Kind *effects, const HlslOutline *outline)
-{
-    Kind state = {is_counter_or_atomic, .first = effects->first};
-    bool is_state = false;
-    for (const Token *at = effects->first; at->length; at++) {
-        is_state = (is_state || declares_state(at)) && !is_one_of(*at, ";{");
-        if (is_state && token_is_word(*at) && is_one_of(at[1], ";,=[:"))
-            VECTOR_PUSH(arena, state.names, *at);
-        if (!token_is(at[1], "(") || !find_hlsl_function(outline, copy_string(arena, at->start, at->length)))
-            continue;
-        const Token *name = at, *body = end_of_group(at + 1);
-        while (body->length && !is_one_of(*body, "{;"))
-            body++;
-        bool has_effect = false;
-        for (const Token *end = end_of_group(body); at[1].length && at < end; at++)
-            has_effect |= token_is(*at, "out") || token_is(*at, "inout") || (at > body && declares_state(at)) ||
-                          is_of_kind(&state, at) || is_of_kind(effects, at);
-        if (has_effect)
-            VECTOR_PUSH(arena, effects->names, *name);
-        is_state = false;
-    }
-}
-
-/* It is taken for a scalar unless it names a whole matrix outside indices and arguments. */
-static bool is_scalar_with_effect(const Kind *matrices, const Kind *effects, const Token *first, const Token *end)
-{
-    bool has_effect = false;
-    for (const Token *at = first; at < end; at++)
-        has_effect |= assigns_or_steps(at) || (token_is(at[1], "(") && is_of_kind(effects, at));
-    for (const Token *at = first; has_effect && at < end; at++) {
-        if (is_of_kind(matrices, at)) {
-            const Token *after = token_is(at[1], "[") ? end_of_group(at + 1) + 1 : at + 1;
-            if (!token_is(*after, "[") && !(token_is(*after, ".") && token_starts_with(after[1], "_")))
-                return false;
-        } else if (token_is(*at, "[") || (token_is(at[1], "(") && is_of_kind(effects, at))) {
-            at = end_of_group(token_is(*at, "[") ? at : at + 1);
-        }
-    }
-    return has_effect;
-}
-
-static bool is_scalar_or_vector_type(const Kind *kind, const Token *at)
-{
-    return !is_matrix_type(kind, at) && (shape_length(*at, float_types, COUNT_OF(float_types)) >= 0 ||
-                                         shape_length(*at, integer_types, COUNT_OF(integer_types)) >= 0);
-}
-
-void refuse_repeated_effects(Arena *arena, const char *path, const HlslOutline *outline)
-{
-    const Token *first = outline->tokens.items;
-    Kind matrices = {is_matrix_type, .first = first}, others = {is_scalar_or_vector_type, .first = first};
-    Kind effects = {is_counter_or_atomic, .first = first};
-    find_names(arena, &matrices);
-    find_names(arena, &others);
-    find_effectful_functions(arena, &effects, outline);
-    for (const Token *at = first + 1; first->length && at->length && at[1].length; at++) {
-        const Token *end = NULL;
-        if (is_cast_to_matrix(arena, &matrices, outline, at))
-            end = end_of_unary(at + 2);
-        else if (token_is(at[1], "=") && assigns_or_steps(at + 1) && !token_is(at[2], "{") &&
-                 is_of_kind(&matrices, at) &&
-                 (!is_of_kind(&others, at) || names_matrix_type(arena, &matrices, outline, at - 1)))
-            end = end_of_expression(at + 2);
-        if (end && is_scalar_with_effect(&matrices, &effects, at + 2, end))
-            fail(arena,
-                 "%s: '%.*s' becomes a matrix, and glslang would repeat its side effect for each element: put it in a "
-                 "variable first, or use --dxc",
-                 path, (int)MIN(end[-1].start + end[-1].length - at[2].start, 100), at[2].start);
-    }
+    return token_is(*at, ".") && is_wide_store(at[1]) && token_is(at[2], "(") && is_of_kind(buffers, at - 1);
 }
 
 /* ---- Marking ---- */
 
+typedef struct Closing {
+    const Token *before;
+    const char *words;
+} Closing;
+
 typedef struct Marks {
     Text text;
-    const char *rest;           /* of the source, not yet copied */
-    VECTOR(const Token *) open; /* where each open parenthesis of ours closes */
+    const char *rest;     /* of the source, not yet copied */
+    VECTOR(Closing) open; /* one for each open parenthesis of ours */
 } Marks;
 
 static void insert(Marks *marks, const char *place, const char *words)
@@ -338,25 +329,34 @@ static void insert(Marks *marks, const char *place, const char *words)
     marks->rest = place;
 }
 
-const char *mark_operators(Arena *arena, const char *text, const HlslOutline *outline)
+const char *mark_operators(Arena *arena, const char *text, const HlslOutline *outline, bool has_16_bits)
 {
     Kind matrices = {is_matrix_type, .first = outline->tokens.items}, floats = {is_float, .first = matrices.first};
     find_names(arena, &matrices);
     find_names(arena, &floats);
+    Kind buffers = {is_writable_byte_buffer, .first = matrices.first};
+    find_names(arena, &buffers);
     const char *mark = format(arena, "firstbitlow(%d)", OPERATOR_MARK);
     Marks marks = {{.arena = arena}, .rest = text};
     for (const Token *at = matrices.first; at->length; at++) {
-        for (; marks.open.count && VECTOR_LAST(marks.open) == at; marks.open.count--)
-            insert(&marks, at->start, ")");
+        for (; marks.open.count && VECTOR_LAST(marks.open).before == at; marks.open.count--)
+            insert(&marks, at->start, VECTOR_LAST(marks.open).words);
         bool is_product = token_is(*at, "*") && operand_may_be(&matrices, at, -1), assigns = token_is(at[1], "=");
         const char *factor = at[1].length ? factor_for_cast(arena, &matrices, outline, at) : NULL;
         if (factor) {
             insert(&marks, at[2].start, format(arena, "(%s * (", factor));
-            VECTOR_PUSH(arena, marks.open, end_of_unary(at + 2));
-            VECTOR_PUSH(arena, marks.open, end_of_unary(at + 2));
+            VECTOR_PUSH(arena, marks.open, (Closing){end_of_unary(at + 2), "))"});
+        } else if (has_compound_argument(arena, outline, at)) {
+            Wrapper wrapper = wrapper_for(*at, has_16_bits);
+            insert(&marks, at[1].start + 1, wrapper.before);
+            VECTOR_PUSH(arena, marks.open, (Closing){end_of_group(at + 1), wrapper.after});
+        } else if (starts_wide_store(&buffers, at)) {
+            char size = at[1].start[at[1].length - 1];
+            insert(&marks, at[2].start + 1, format(arena, "wavesmith_hold%c(", size));
+            VECTOR_PUSH(arena, marks.open, (Closing){end_of_group(at + 2), format(arena, "), wavesmith_held%c", size)});
         } else if (is_product && assigns) {
             insert(&marks, at[2].start, format(arena, "%s * (", mark));
-            VECTOR_PUSH(arena, marks.open, end_of_expression(at + 2));
+            VECTOR_PUSH(arena, marks.open, (Closing){end_of_expression(at + 2), ")"});
         } else if ((is_product && operand_may_be(&matrices, at, 1)) ||
                    (token_is(*at, "%") && !assigns &&
                     (operand_may_be(&floats, at, -1) || operand_may_be(&floats, at, 1)))) {

@@ -3,6 +3,7 @@
  *   sign                      its argument's type; -1 for some uints   int
  *   InterlockedCompareStore   no instruction                           an atomic
  *   dst, f16tof32, f32tof16   an argument's effects for each part      them once
+ *   sincos                    the angle anew, after storing the sine   it once
  *
  * Each is a function behind a macro, so that arguments are evaluated once and a variable may have the same name. */
 #include "cli/hlsl_prelude.h"
@@ -45,6 +46,16 @@ static void define_dst(Text *text)
                       "#define dst(a, b) wavesmith_dst(a, b)\n");
 }
 
+static void define_sincos(Text *text)
+{
+    static const char *const shapes[] = {"",    "2",   "3",   "4",   "2x2", "2x3", "2x4",
+                                         "3x2", "3x3", "3x4", "4x2", "4x3", "4x4"};
+    for (size_t i = 0; i < COUNT_OF(shapes); i++)
+        text_printf(text, "void wavesmith_sincos(float%s x, out float%s s, out float%s c) { sincos(x, s, c); }\n",
+                    shapes[i], shapes[i], shapes[i]);
+    text_printf(text, "#define sincos(x, s, c) wavesmith_sincos(x, s, c)\n");
+}
+
 static void define_conversion(Text *text, const char *name, const char *result, const char *parameter)
 {
     static const char *const types[] = {"float", "int", "uint"}, *const sizes[] = {"", "2", "3", "4"};
@@ -69,8 +80,9 @@ static const struct {
     const char *name;
     void (*define)(Text *text);
 } intrinsics[] = {
-    {"lit", define_lit}, {"sign", define_sign},          {"InterlockedCompareStore", define_compare_store},
-    {"dst", define_dst}, {"f16tof32", define_from_half}, {"f32tof16", define_to_half}};
+    {"lit", define_lit},      {"sign", define_sign},          {"InterlockedCompareStore", define_compare_store},
+    {"dst", define_dst},      {"f16tof32", define_from_half}, {"f32tof16", define_to_half},
+    {"sincos", define_sincos}};
 
 static bool is_called(const HlslOutline *outline, const char *name)
 {
@@ -80,11 +92,31 @@ static bool is_called(const HlslOutline *outline, const char *name)
     return false;
 }
 
+bool is_wide_store(Token name)
+{
+    return token_is(name, "Store2") || token_is(name, "Store3") || token_is(name, "Store4");
+}
+
+/* glslang evaluates the address once, and first. */
+static void define_holders(Text *text)
+{
+    for (int n = 2; n <= 4; n++)
+        text_printf(text,
+                    "static uint%d wavesmith_held%d;\n"
+                    "uint wavesmith_hold%d(uint address, uint%d value) { wavesmith_held%d = value; return address; }\n",
+                    n, n, n, n, n);
+}
+
 const char *hlsl_prelude(Arena *arena, const HlslOutline *outline)
 {
     Text text = {.arena = arena};
     for (size_t i = 0; i < COUNT_OF(intrinsics); i++)
         if (is_called(outline, intrinsics[i].name) && !find_hlsl_function(outline, intrinsics[i].name))
             intrinsics[i].define(&text);
+    const Token *at = outline->tokens.items;
+    while (at->length && !is_wide_store(*at))
+        at++;
+    if (at->length)
+        define_holders(&text);
     return text.length ? text.chars : "";
 }
