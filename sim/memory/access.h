@@ -43,7 +43,7 @@ typedef struct Places {
 /* Counts a vector memory instruction as issued, and returns its lanes. */
 uint64_t sim_start_access(Wave *wave, const Step *step);
 
-/* Adds the lanes of a buffer instruction whose `bytes` are all in bounds. */
+/* Adds the lanes of a formatted or swizzled buffer access whose `bytes` are all in bounds. They must be aligned. */
 void sim_locate_elements(Wave *wave, const Step *step, unsigned bytes, Places *places);
 
 /* Where lanes store to one place, the highest wins. With an odd seed, this leaves only the lowest. */

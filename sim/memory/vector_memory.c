@@ -253,6 +253,9 @@ void sim_locate_elements(Wave *wave, const Step *step, unsigned bytes, Places *p
     uint64_t addresses[ROW];
     read_buffer(wave, step, &buffer);
     uint64_t lanes = buffer_addresses(wave, &buffer, (uint32_t)step->inst.imm, wave_exec(wave), bytes, addresses);
+    FOR_EACH_LANE(lane, lanes)
+        if (addresses[lane] % MIN(bytes, 4))
+            wave_break_rule(wave, step, RULE_FORMAT_ALIGNMENT);
     sim_locate_global(wave, step, addresses, lanes, bytes, places);
 }
 

@@ -57,8 +57,8 @@ static void check_exports(Checker *checker, const Step *step)
     if (step->waits.limit[COUNTER_GDS] == 0)
         memset(state->exported[EXPORTS_TO_GDS], 0, sizeof *state->exported);
     for (uint8_t (*ages)[EXEC_SLOT + 1] = state->exported; ages < state->exported + EXPORT_KINDS; ages++) {
-        for (unsigned slot = 0; limit != NO_WAIT && slot <= EXEC_SLOT; slot++)
-            (*ages)[slot] = (*ages)[slot] > limit ? 0 : (*ages)[slot];
+        if (limit != NO_WAIT)
+            complete_older(*ages, EXEC_SLOT + 1, limit);
         FOR_EACH_WRITE(reg, step)
             if (reg >= REG_V0 && (*ages)[reg - REG_V0])
                 checker_break(checker, RULE_W10, reg);
@@ -68,8 +68,7 @@ static void check_exports(Checker *checker, const Step *step)
     if (step->inst.op != EXP && !is_gds)
         return;
     uint8_t *ages = state->exported[is_gds ? EXPORTS_TO_GDS : kind_of(step->inst.mods.export_target)];
-    for (unsigned slot = 0; slot <= EXEC_SLOT; slot++)
-        ages[slot] += ages[slot] && ages[slot] < NO_WAIT;
+    grow_older(ages, EXEC_SLOT + 1);
     ages[EXEC_SLOT] = 1;
     FOR_EACH_READ(reg, step)
         if (reg >= REG_V0)

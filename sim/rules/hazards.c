@@ -261,9 +261,12 @@ static void check_neighbours(Checker *checker, const Step *step)
     const Inst *inst = &step->inst;
     if (is_valu(step))
         check_valu_neighbours(checker, step);
-    if (inst->op == S_SENDMSG && inst->imm == MESSAGE_FREE_VGPRS && !state->after_nop)
+    if (frees_vgprs(inst) && !state->after_nop)
         checker_break(checker, RULE_H9_NOP, REG_NULL);
+    if (state->has_freed_vgprs && inst->op != S_ENDPGM)
+        checker_break(checker, RULE_H9_END, REG_NULL);
     state->after_nop = inst->op == S_NOP;
+    state->has_freed_vgprs = frees_vgprs(inst);
 
     if (inst->op == S_DENORM_MODE && state->float_atomic_states)
         checker_break(checker, RULE_R1, REG_NULL);

@@ -1,11 +1,29 @@
 /* The rules that one instruction breaks by itself, though it can be encoded. */
 #include "sim/rules/rules.h"
 
-enum { MAX_CLAUSE = 32, VGPR_BANKS = 4 };
+enum { VGPR_BANKS = 4 };
 
 static bool is_wide_shift(Opcode op)
 {
     return op == V_LSHLREV_B64 || op == V_LSHRREV_B64 || op == V_ASHRREV_I64;
+}
+
+/* A value that two operands name counts once, except in a 64-bit shift, or if one is a wave64's lane mask, or if it is
+ * a literal of two sizes. */
+static bool has_source_counted_twice(const Isa *isa, const Step *step)
+{
+    const OpInfo *info = step_info(step);
+    for (unsigned later = 1; later < COUNT_OF(info->src); later++) {
+        Reg reg = step->inst.src[later];
+        if (!info->src[later] || !(reg_is_scalar(reg) || reg == REG_LITERAL))
+            continue;
+        for (unsigned slot = 0; slot < later; slot++)
+            if (info->src[slot] && step->inst.src[slot] == reg &&
+                (is_wide_shift(step->inst.op) || (info->src[later] == OPERAND_MASK && isa->wave_size == 64) ||
+                 (reg == REG_LITERAL && isa->dwords[info->src[slot]] != isa->dwords[info->src[later]])))
+                return true;
+    }
+    return false;
 }
 
 static void check_scalar_sources(Checker *checker, const Step *step)
@@ -23,8 +41,31 @@ static void check_scalar_sources(Checker *checker, const Step *step)
     for (unsigned half = 0; half < step_span(step); half++)
         for (size_t slot = 0; slot < COUNT_OF(step->inst.src); slot++)
             has_literal |= step[half].inst.src[slot] == REG_LITERAL;
-    if (count + has_literal > (is_wide_shift(step->inst.op) ? 1u : 2u))
+    unsigned most = is_wide_shift(step->inst.op) ? 1 : 2;
+    if (count + has_literal > most)
         checker_break(checker, RULE_SCALAR_SOURCES, REG_NULL);
+    if (count + has_literal == most && has_source_counted_twice(&checker->machine->isa, step))
+        checker_break(checker, RULE_SHARED_SOURCE, REG_NULL);
+}
+
+static bool is_m0_or_exec(Reg reg)
+{
+    return reg == REG_M0 || reg == REG_EXEC || reg == REG_EXEC_HI;
+}
+
+/* A wave32's lane mask is never the high half of VCC or EXEC. Only v_cmpx compares into EXEC. */
+static void check_special_registers(Checker *checker, const Step *step)
+{
+    const OpInfo *info = step_info(step);
+    const Inst *inst = &step->inst;
+    Reg masks[] = {info->dst[0] == OPERAND_MASK ? inst->dst[0] : REG_NULL,
+                   info->dst[1] == OPERAND_MASK ? inst->dst[1] : REG_NULL,
+                   info->src[2] == OPERAND_MASK ? inst->src[2] : REG_NULL};
+    for (size_t i = 0; i < COUNT_OF(masks); i++)
+        if (masks[i] == REG_VCC_HI || masks[i] == REG_EXEC_HI)
+            checker_break(checker, RULE_SPECIAL_REGISTER, masks[i]);
+    if ((info->dst[0] == OPERAND_MASK || inst->op == V_READLANE_B32) && is_m0_or_exec(inst->dst[0]))
+        checker_break(checker, RULE_SPECIAL_REGISTER, inst->dst[0]);
 }
 
 static void check_mask_overlap(Checker *checker, const Step *step)
@@ -89,6 +130,7 @@ static void check_valu(Checker *checker, const Step *step)
     const Inst *inst = &step->inst;
     const OpInfo *info = step_info(step);
     check_scalar_sources(checker, step);
+    check_special_registers(checker, step);
     if (checker->machine->isa.wave_size == 64)
         check_mask_overlap(checker, step);
     if (inst->flags & INST_DUAL && pair_conflicts(checker->machine, inst, &step[1].inst))
@@ -108,6 +150,6 @@ void sim_check_operands(Checker *checker, const Step *step)
 {
     if (class_is_valu(step_info(step)->op_class))
         check_valu(checker, step);
-    if (step->inst.op == S_CLAUSE && (step->inst.imm & 63) + 1 > MAX_CLAUSE)
-        checker_break(checker, RULE_H11, REG_NULL);
+    if (step_info(step)->op_class == CLASS_SMEM && step_info(step)->dst[0] && is_m0_or_exec(step->inst.dst[0]))
+        checker_break(checker, RULE_SPECIAL_REGISTER, step->inst.dst[0]);
 }

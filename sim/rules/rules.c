@@ -20,6 +20,7 @@ bool sim_check_step(Checker *checker, const Step *step)
     if (!step->words)
         return true; /* it faults when it runs */
     sim_check_operands(checker, step);
+    sim_check_clauses(checker, step);
     sim_check_graphics(checker, step);
     sim_check_waits(checker, step);
     sim_check_hazards(checker, step);

@@ -59,7 +59,7 @@ typedef struct HazardState {
     uint8_t salu_written[REG_ZERO];  /* likewise: 0, or else 1 + the SALU instructions since, for those who count */
     RecentValu recent[RECENT_VALUS]; /* the latest first */
     RegRange matrix_result;          /* if the last VALU instruction was a WMMA */
-    bool after_cmpx, after_nop;
+    bool after_cmpx, after_nop, has_freed_vgprs;
     uint8_t float_atomic_states; /* wait states still owed to one */
 } HazardState;
 
@@ -87,11 +87,18 @@ typedef struct GraphicsState {
     bool after_exec_write;
 } GraphicsState;
 
+typedef struct ClauseState {
+    uint8_t left; /* instructions; 0 outside a clause */
+    uint8_t type; /* 0 before the first */
+    uint8_t padding[6];
+} ClauseState;
+
 /* All zeros is a new wave's. Equal states have equal bytes, and every count saturates, so loops reach few states. */
 typedef struct RuleState {
     WaitState waits;
     HazardState hazards;
     GraphicsState graphics;
+    ClauseState clause;
 } RuleState;
 
 static inline bool rule_states_equal(const RuleState *a, const RuleState *b)
@@ -128,9 +135,28 @@ static inline bool step_writes_exec(const Step *step)
     return false;
 }
 
+/* An age is 0 for an operation that is complete, or else 1 + the operations of its kind since. */
+static inline void complete_older(uint8_t *ages, size_t count, uint8_t limit)
+{
+    for (size_t i = 0; i < count; i++)
+        ages[i] = ages[i] > limit ? 0 : ages[i];
+}
+
+static inline void grow_older(uint8_t *ages, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        ages[i] += ages[i] && ages[i] < NO_WAIT;
+}
+
 enum { MESSAGE_FREE_VGPRS = 3, SCOPE_ENGINE = 1, SCOPE_DEVICE = 2, SCOPE_SYSTEM = 3 };
+
+static inline bool frees_vgprs(const Inst *inst)
+{
+    return inst->op == S_SENDMSG && inst->imm == MESSAGE_FREE_VGPRS;
+}
 
 void sim_check_graphics(Checker *checker, const Step *step);
 void sim_check_waits(Checker *checker, const Step *step);
 void sim_check_hazards(Checker *checker, const Step *step);
+void sim_check_clauses(Checker *checker, const Step *step);
 void sim_check_operands(Checker *checker, const Step *step);

@@ -2,18 +2,6 @@
 #include "sim/graphics/stage.h"
 #include "sim/rules/rules.h"
 
-static void complete(uint8_t *ages, size_t count, uint8_t limit)
-{
-    for (size_t i = 0; i < count; i++)
-        ages[i] = ages[i] > limit ? 0 : ages[i];
-}
-
-static void grow_older(uint8_t *ages, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        ages[i] += ages[i] && ages[i] < NO_WAIT;
-}
-
 static unsigned pending_counters(const WaitState *state, unsigned vgpr)
 {
     unsigned counters = 0;
@@ -25,11 +13,11 @@ static unsigned pending_counters(const WaitState *state, unsigned vgpr)
 static void apply_wait(WaitState *state, Waits waits)
 {
     for (Counter counter = 0; counter < COUNTER_COUNT; counter++) {
-        complete(&state->latest[counter], 1, waits.limit[counter]);
+        complete_older(&state->latest[counter], 1, waits.limit[counter]);
         if (counter <= COUNTER_LDS)
-            complete(state->pending[counter], TARGET_VGPRS, waits.limit[counter]);
+            complete_older(state->pending[counter], TARGET_VGPRS, waits.limit[counter]);
     }
-    complete(&state->scratch_store, 1, waits.limit[COUNTER_STORE]);
+    complete_older(&state->scratch_store, 1, waits.limit[COUNTER_STORE]);
     if (waits.limit[COUNTER_SCALAR] == 0)
         state->pending_sgprs = (SgprSet){0};
     for (unsigned word = 0; word < COUNT_OF(state->exec_changed); word++)
@@ -115,7 +103,7 @@ void sim_check_waits(Checker *checker, const Step *step)
         checker_break(checker, RULE_W17, REG_NULL);
     if (counters == 1 << COUNTER_GDS)
         check_ordered_count(checker, inst);
-    if (inst->op == S_SENDMSG && inst->imm == MESSAGE_FREE_VGPRS && state->scratch_store)
+    if (frees_vgprs(inst) && state->scratch_store)
         checker_break(checker, RULE_H9_SCRATCH, REG_NULL);
 
     for (Counter counter = 0; counter < COUNTER_COUNT; counter++)

@@ -44,9 +44,8 @@ static void run_formatted(Wave *wave, const Step *step)
     FOR_EACH_LANE(lane, wave_exec(wave)) {
         Texel texel = places.lanes >> lane & 1 ? sim_decode_texel(format, places.host[lane]) : (Texel){{0}};
         sim_write_texel(wave, lane, operand, format, sim_select(format, selectors, texel));
-        if (inst->mods.tfe)
-            wave_vgpr(wave, inst->dst[0] + step->footprint.writes[0].count - 1u)[lane] =
-                places.host[lane] && !(places.lanes >> lane & 1);
+        if (inst->mods.tfe && places.host[lane])
+            sim_report_missed(wave, step, UINT64_C(1) << lane & ~places.lanes);
     }
 }
 

@@ -8,11 +8,10 @@ void sim_return_texels(Wave *wave, const Step *step, DataFormat format, const Te
     const Inst *inst = &step->inst;
     TexelOperand result = {inst->dst[0], step_info(step)->flags & OP_IMAGE_GATHER ? 15 : inst->mods.dmask,
                            .halves = inst->mods.d16};
-    FOR_EACH_LANE(lane, wave_exec(wave)) {
+    FOR_EACH_LANE(lane, wave_exec(wave))
         sim_write_texel(wave, lane, result, format, texels[lane]);
-        if (inst->mods.tfe)
-            wave_vgpr(wave, inst->dst[0] + step->footprint.writes[0].count - 1u)[lane] = missed >> lane & 1;
-    }
+    if (inst->mods.tfe)
+        sim_report_missed(wave, step, missed);
 }
 
 static TexelPlace read_place(const Wave *wave, const Step *step, size_t lane)

@@ -182,6 +182,12 @@ void sim_write_texel(Wave *wave, size_t lane, TexelOperand operand, DataFormat f
     }
 }
 
+void sim_report_missed(Wave *wave, const Step *step, uint64_t lanes)
+{
+    FOR_EACH_LANE(lane, lanes)
+        wave_vgpr(wave, step->inst.dst[0] + step->footprint.writes[0].count - 1u)[lane] = 1;
+}
+
 Texel sim_read_texel(const Wave *wave, size_t lane, TexelOperand operand, DataFormat format)
 {
     Texel texel = {{0}};

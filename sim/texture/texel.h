@@ -83,5 +83,8 @@ typedef struct TexelOperand {
 
 void sim_write_texel(Wave *wave, size_t lane, TexelOperand operand, DataFormat format, Texel texel);
 
+/* For an instruction with TFE. The hardware sets only the failing lanes' codes, which the shader has cleared. */
+void sim_report_missed(Wave *wave, const Step *step, uint64_t lanes);
+
 /* The channels that the operand lacks are 0. */
 Texel sim_read_texel(const Wave *wave, size_t lane, TexelOperand operand, DataFormat format);

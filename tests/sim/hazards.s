@@ -72,6 +72,11 @@ s_endpgm ; fix
 v_subrev_nc_u32_dpp v1, v0, v0 row_shr:1 ; here
 
 ; on: gfx1100/64 gfx1151/64
+; case: a lane mask shares no SGPR with another source
+; fault: scalar-sources aco llvm
+s_endpgm ; fix
+.long 0xd5010001, 0x00100c04 ; v_cndmask_b32 v1, s4, s6, s[4:5]
+
 ; case: two results with a change of EXEC between them
 ; fault: H2
 v_mov_b32 v1, 1
@@ -231,8 +236,70 @@ s_sendmsg sendmsg(MSG_DEALLOC_VGPRS) ; here
 ; case: a long clause
 ; fault: H11
 s_clause 31
+.rept 32
+v_nop
+.endr
 s_endpgm ; fix
 s_clause 32 ; here
+
+; case: going on after freeing the VGPRs
+; fault: H9 aco llvm
+s_nop 0
+s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)
+s_endpgm ; fix
+v_mov_b32 v1, 0 ; here
+
+; case: a clause of one
+; fault: clause aco llvm
+s_endpgm ; fix
+s_clause 0 ; here
+v_nop
+
+; case: a clause that runs on into a wait
+; fault: clause aco llvm
+s_clause 2
+s_load_b32 s20, s[4:5]
+s_load_b32 s21, s[4:5]
+s_nop 0 ; fix
+s_wait_idle ; here
+
+; case: a clause that starts idle
+; fault: clause aco llvm
+s_clause 1
+s_load_b32 s20, s[4:5] ; fix
+s_nop 0 ; here
+s_load_b32 s21, s[4:5]
+
+; case: a clause of a load and a store
+; fault: clause aco llvm
+v_mov_b32 v1, 0
+s_clause 1
+global_load_b32 v2, v1, s[4:5]
+buffer_load_b32 v3, off, s[0:3], null ; fix
+global_store_b32 v1, v0, s[4:5] offset:64 ; here
+
+; case: a 64-bit shift that names one SGPR twice
+; fault: scalar-sources aco llvm
+s_endpgm ; fix
+.long 0xd73d0001, 0x00000804 ; v_lshrrev_b64 v[1:2], s4, s[4:5]
+
+; case: a lane mask in the high half of VCC
+; fault: special-register aco llvm
+v_cmp_eq_u32_e64 s20, v0, v0
+s_endpgm ; fix
+.long 0xd44a006b, 0x00020100 ; v_cmp_eq_u32 vcc_hi, v0, v0
+
+; case: a scalar load into M0
+; fault: special-register aco llvm
+s_endpgm ; fix
+.long 0xf4001f42, 0xf8000000 ; s_load_b32 m0, s[4:5]
+
+; case: a misaligned formatted load
+; fault: format-alignment llvm
+v_mov_b32 v1, 2
+tbuffer_load_format_x v2, v1, s[0:3], null format:[BUF_FMT_16_UINT] offen
+v_mov_b32 v1, 4 ; fix
+tbuffer_load_format_xy v[3:4], v1, s[0:3], null format:[BUF_FMT_16_16_UINT] offen ; here
 
 ; case: a swizzled buffer with no index
 ; fault: H16 llvm

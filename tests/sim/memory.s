@@ -20,6 +20,13 @@ expect v3, 63
 tbuffer_load_format_xy v[2:3], v1, s[0:3], null format:[BUF_FMT_32_32_UINT] offen offset:4
 expect v2, 0
 
+; case: a fetch that succeeds leaves its residency code as it was
+v_mov_b32 v1, 8
+v_mov_b32 v3, 7
+buffer_load_format_x v[2:3], v1, s[0:3], null offen tfe
+expect v2, 2
+expect v3, 7
+
 ; case: a buffer offset wraps at 32 bits
 v_mov_b32 v1, -4
 buffer_load_dword v2, v1, s[0:3], null offen offset:12
