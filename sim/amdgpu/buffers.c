@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -12,8 +13,6 @@
 #include "sim/amdgpu/kernel.h"
 #include "sim/check.h"
 #include "support/bits.h"
-
-enum { PAGE = 4096 };
 
 typedef struct Buffer {
     uint8_t *host; /* NULL if its handle is free */
@@ -26,7 +25,6 @@ typedef struct Buffer {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Buffer *buffers; /* by handle, less one */
 static uint32_t capacity, first_free;
-static _Atomic off_t next_offset = PAGE;
 
 static int add_buffer(Buffer buffer, uint32_t *handle)
 {
@@ -64,8 +62,9 @@ static Buffer find_buffer(uint32_t handle, bool removes)
 int create_buffer(const Kernel *kernel, void *argument)
 {
     union drm_amdgpu_gem_create *request = argument;
-    Buffer buffer = {.size = (request->in.bo_size + PAGE - 1) / PAGE * PAGE, .creation = request->in};
-    buffer.offset = (next_offset += (off_t)buffer.size) - (off_t)buffer.size;
+    Buffer buffer = {.size = (request->in.bo_size + SIM_PAGE_BYTES - 1) / SIM_PAGE_BYTES * SIM_PAGE_BYTES,
+                     .creation = request->in};
+    buffer.offset = SIM_PAGE_BYTES + atomic_fetch_add(kernel->used, (off_t)buffer.size);
     buffer.host = mmap(NULL, buffer.size, PROT_READ | PROT_WRITE, MAP_SHARED, kernel->memory, buffer.offset);
     if (buffer.host == MAP_FAILED)
         return ENOMEM;

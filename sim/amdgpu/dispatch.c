@@ -1,11 +1,7 @@
 /* The dispatch packets, which turn the compute registers into a launch of the simulator. */
-#include <stdlib.h>
 #include <string.h>
 
-#include "isa/target.h"
-#include "sim/amdgpu/names.h"
 #include "sim/amdgpu/packet.h"
-#include "sim/signature.h"
 #include "support/bits.h"
 
 /* Word offsets among the shader registers. */
@@ -22,14 +18,6 @@ enum {
     TMPRING_SIZE = 0x218,
     PGM_RSRC3 = 0x228,
     USER_DATA_0 = 0x240,
-};
-
-/* Bits of the dispatch initiator. */
-enum {
-    PARTIAL_GROUPS = 1 << 1,
-    START_AT_ZERO = 1 << 2,
-    DIMENSIONS_IN_THREADS = 1 << 5,
-    WAVE32 = 1 << 15,
 };
 
 static void set_grid(sim_dispatch *dispatch, const uint32_t *registers, const uint32_t dimensions[3],
@@ -52,70 +40,6 @@ static void set_grid(sim_dispatch *dispatch, const uint32_t *registers, const ui
     }
 }
 
-static uint64_t number_from_environment(const char *name)
-{
-    const char *text = getenv(name);
-    return text ? strtoull(text, NULL, 0) : 0;
-}
-
-/* Looks where the padding starts. A literal may look like its first word, but is not followed by a second. */
-static bool is_signed_by_us(sim_device *device, uint64_t code_address)
-{
-    size_t count = sim_mapped_bytes(device, code_address) / sizeof(uint32_t);
-    const uint32_t *words = sim_host_pointer(device, code_address, count * sizeof *words, SIM_READ_ONLY);
-    for (size_t i = 0; words && i + 2 < count; i++)
-        if (words[i] == SIM_CODE_END && (words[i + 1] == SIM_CODE_END || words[i + 1] == SIM_SIGNATURE_0))
-            return words[i + 1] == SIM_SIGNATURE_0 && words[i + 2] == SIM_SIGNATURE_1;
-    return false;
-}
-
-static sim_rules rules_for(const Queue *queue, uint64_t code_address)
-{
-    KnownShader *known = queue->known ? &queue->known[code_address / 256 % KNOWN_SHADERS] : &(KnownShader){0};
-    if (known->address != code_address)
-        *known =
-            (KnownShader){code_address, is_signed_by_us(queue->device, code_address) ? SIM_RULES_ALL : SIM_RULES_ACO};
-    return known->rules;
-}
-
-/* TA_CS_BC_BASE_ADDR, or the graphics ring's TA_BC_BASE_ADDR. The driver gives both one table. */
-static uint64_t border_colour_table(const Queue *queue)
-{
-    const uint32_t *words =
-        &queue->graphics_registers[(queue->is_compute ? 0x30e00 : 0x28080) / 4 - FIRST_CONTEXT_REGISTER];
-    return join_words(words[0], field(words[1], 7, 0)) << 8;
-}
-
-sim_options simulator_options(const Queue *queue, uint64_t code_address)
-{
-    const char *name = amdgpu_work_name(), *trace = getenv("WAVESMITH_TRACE");
-    return (sim_options){.target = queue->chip->target,
-                         .name = name,
-                         .profile = trace && *trace && strcmp(name, "internal") != 0 ? trace : NULL,
-                         .rules = rules_for(queue, code_address),
-                         .border_colours = border_colour_table(queue),
-                         .conformant_truncation = has_conformant_truncation(queue->chip),
-                         .tolerates_races = true,
-                         .seed = number_from_environment("WAVESMITH_SIM_SEED"),
-                         .budget = number_from_environment("WAVESMITH_SIM_BUDGET")};
-}
-
-uint32_t scratch_bytes_of(const Queue *queue, uint32_t ring_size, uint32_t wave_size)
-{
-    const Target *target = target_find(queue->chip->target);
-    return field(ring_size, 11 + target->scratch_size_bits, 12) * target->scratch_granule / wave_size;
-}
-
-bool report_outcome(bool succeeded, const sim_result *result)
-{
-    static bool has_raced; /* submissions take turns */
-    if (result->race.rule[0] && !has_raced) {
-        complain("a shader has a data race, so a GPU may give another result: %s", result->race.message);
-        has_raced = true;
-    }
-    return succeeded || complain("%s", result->fault.message);
-}
-
 /* From RDNA3 on, the hardware knows the base, and waves are counted for each shader engine. */
 static bool set_scratch(sim_dispatch *dispatch, const Queue *queue)
 {
@@ -124,8 +48,7 @@ static bool set_scratch(sim_dispatch *dispatch, const Queue *queue)
     dispatch->scratch_bytes = scratch_bytes_of(queue, registers[TMPRING_SIZE], dispatch->wave_size);
     dispatch->scratch_waves = field(registers[TMPRING_SIZE], 11, 0) * (has_base ? queue->chip->engines : 1);
     if (has_base)
-        dispatch->scratch_address = join_words(registers[SCRATCH_BASE_LO], field(registers[SCRATCH_BASE_HI], 7, 0))
-                                    << 8;
+        dispatch->scratch_address = base_address(registers[SCRATCH_BASE_LO], registers[SCRATCH_BASE_HI]);
     return dispatch->scratch_waves || complain("a shader enables scratch memory, and the queue has none");
 }
 
@@ -143,7 +66,7 @@ bool run_dispatch(Queue *queue, const uint32_t dimensions[3], uint32_t initiator
 {
     const uint32_t *registers = queue->registers;
     sim_dispatch dispatch = {
-        .code_address = join_words(registers[PGM_LO], field(registers[PGM_HI], 7, 0)) << 8,
+        .code_address = base_address(registers[PGM_LO], registers[PGM_HI]),
         .rsrc1 = registers[PGM_RSRC1],
         .rsrc2 = registers[PGM_RSRC2],
         .rsrc3 = registers[PGM_RSRC3],

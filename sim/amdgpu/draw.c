@@ -30,7 +30,6 @@ static const Register SCREEN_SCISSOR    = {0x28030, 0x28030, 0x28180, 0, 0};
 static const Register WINDOW_SCISSOR    = {0x28204, 0x28204, 0x28204, 0, 0};
 static const Register CLIPRECT_RULE     = {0x2820c, 0x2820c, 0x2820c, 0, 0};
 static const Register CLIPRECT          = {0x28210, 0x28210, 0x28210, 8, 8};
-static const Register SU_SC_MODE_CNTL   = {0x28814, 0x28814, 0x2881c, 0, 0};
 static const Register POLY_OFFSET_FMT   = {0x28b78, 0x28b78, 0x28b78, 0, 0};
 static const Register POLY_OFFSET_CLAMP = {0x28b7c, 0x28b7c, 0x28b7c, 0, 0};
 static const Register POLY_OFFSET_SCALE = {0x28b80, 0x28b80, 0x28b80, 8, 8};
@@ -53,11 +52,11 @@ static const Register VRS_CNTL          = {0x28848, 0x28848, 0x28848, 0, 0};
 
 sim_shader read_shader(const Queue *queue, ShaderRegisters registers, bool is_wave32)
 {
-    sim_shader shader = {join_words(get(queue, registers.low), field(get(queue, registers.high), 7, 0)) << 8,
+    sim_shader shader = {base_address(get(queue, registers.low), get(queue, registers.high)),
                          get(queue, registers.rsrc), *locate(queue, registers.rsrc, 1),
                          .scratch_bytes = scratch_bytes_of(queue, get(queue, TMPRING_SIZE), is_wave32 ? 32 : 64)};
     memcpy(shader.user_sgprs, locate(queue, registers.user_data, 0), sizeof shader.user_sgprs);
-    shader.rules = simulator_options(queue, shader.code_address).rules;
+    shader.rules = rules_for(queue, shader.code_address);
     return shader;
 }
 

@@ -32,7 +32,6 @@ static const Register VS_OUT_CONFIG      = {0x286c4, 0x286c4, 0xb0c4,  0, 0};
 static const Register IDX_FORMAT         = {0x28708, 0x28708, 0x28648, 0, 0};
 static const Register POS_FORMAT         = {0x2870c, 0x2870c, 0x2864c, 0, 0};
 static const Register VS_OUT_CNTL        = {0x2881c, 0x2881c, 0x28818, 0, 0};
-static const Register SC_MODE_CNTL       = {0x28814, 0x28814, 0x2881c, 0, 0};
 static const Register GE_CNTL            = {0x3096c, 0x3096c, 0x3096c, 0, 0};
 static const Register GS_ONCHIP_CNTL     = {0x28a44, 0,       0,       0, 0};
 static const Register MAX_OUTPUT         = {0x287fc, 0x287fc, 0x287fc, 0, 0};
@@ -93,7 +92,7 @@ static void read_hull(const Queue *queue, sim_geometry *draw)
     draw->vgt_ls_hs_config = get(queue, LS_HS_CONFIG);
     draw->vgt_tf_param = get(queue, TF_PARAM);
     draw->vgt_hs_offchip_param = get(queue, OFFCHIP_PARAM);
-    draw->factor_ring_address = join_words(get(queue, TF_BASE), field(get(queue, TF_BASE_HI), 7, 0)) << 8;
+    draw->factor_ring_address = base_address(get(queue, TF_BASE), get(queue, TF_BASE_HI));
     draw->factor_ring_bytes = 4 * field(get(queue, TF_RING_SIZE), 16, 0);
     draw->patch_vertices = chip_generation(queue->chip) == 4 ? field(get(queue, PRIMITIVE_TYPE), 11, 6)
                                                              : field(draw->vgt_ls_hs_config, 13, 8);
@@ -166,7 +165,7 @@ bool run_draw(Queue *queue, sim_geometry *draw)
     draw->spi_vs_out_config = get(queue, VS_OUT_CONFIG);
     draw->spi_shader_pos_format = get(queue, POS_FORMAT);
     draw->pa_cl_vs_out_cntl = get(queue, VS_OUT_CNTL);
-    draw->last_vertex_provokes = field(get(queue, SC_MODE_CNTL), 19, 19);
+    draw->last_vertex_provokes = field(get(queue, SU_SC_MODE_CNTL), 19, 19);
     if (field_of(stages, STAGES_HULL))
         read_hull(queue, draw);
     if (is_ngg || field_of(stages, STAGES_GEOMETRY))

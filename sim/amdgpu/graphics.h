@@ -10,6 +10,8 @@ typedef struct Register {
     uint32_t stride, rdna4_stride; /* the bytes between those of a row */
 } Register;
 
+static const Register SU_SC_MODE_CNTL = {0x28814, 0x28814, 0x2881c, 0, 0}; /* both halves of a draw read it */
+
 static inline const uint32_t *locate(const Queue *queue, Register which, uint32_t index)
 {
     static const uint32_t absent = 0;

@@ -7,7 +7,7 @@
 
 #define GIB (UINT64_C(1) << 30)
 
-enum { CONFORMANT_TRUNCATION = 8, ADDRESS_CONFIG_REGISTER = 0x263e, PAGE = 4096, FRAGMENT = 2 << 20 };
+enum { CONFORMANT_TRUNCATION = 8, ADDRESS_CONFIG_REGISTER = 0x263e, FRAGMENT = 2 << 20 };
 
 /* By generation. RADV chooses its packets by the firmware's versions. */
 static const struct Engine {
@@ -60,9 +60,9 @@ static int describe_chip(const struct drm_amdgpu_info *request, const sim_chip *
                      (has_conformant_truncation(chip) ? CONFORMANT_TRUNCATION : 0),
         .virtual_address_offset = FRAGMENT,
         .virtual_address_max = UINT64_C(1) << 47,
-        .virtual_address_alignment = PAGE,
+        .virtual_address_alignment = SIM_PAGE_BYTES,
         .pte_fragment_size = FRAGMENT,
-        .gart_page_size = PAGE,
+        .gart_page_size = SIM_PAGE_BYTES,
         .vram_type = GDDR6,
         .vram_bit_width = 64 * chip->engines,
         .wave_front_size = 32,

@@ -2,7 +2,6 @@
  *
  * The list of devices has ours alone, so RADV never opens a real one. Its node is a file in memory, which open and mmap
  * serve by themselves; only the ioctls on it need an answer. */
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/sync_file.h>
@@ -24,7 +23,6 @@
 #include "sim/amdgpu/syncobj.h"
 #include "support/bits.h"
 
-#define EXPORT __attribute__((visibility("default")))
 #define MEMORY_FILE_BYTES (INT64_C(1) << 62) /* so that no offset is used twice */
 
 enum { VENDOR_AMD = 0x1002, DRIVER_MAJOR = 3, DRIVER_MINOR = 58 };
@@ -57,28 +55,12 @@ static const sim_chip *choose_chip(void)
     return chip;
 }
 
-static void add_options(const char *variable, const char *options)
-{
-    const char *given = getenv(variable);
-    char *all;
-    if (!(given && strstr(given, options)) && asprintf(&all, "%s,%s", options, given ? given : "") >= 0) {
-        setenv(variable, all, true);
-        free(all);
-    }
-}
-
-/* RADV reads these when an instance is made. The simulator's images have no compression metadata, and no display server
- * can reach its memory, so frames are copied there by the host. Nor is there a DMA engine to copy them first. */
-__attribute__((constructor)) static void configure_radv(void)
-{
-    add_options("RADV_DEBUG", "nodcc,nohiz,nofmask,nofastclears,nodma");
-    add_options("MESA_VK_WSI_DEBUG", "sw");
-}
-
 static void start(void)
 {
-    the_one = (Kernel){choose_chip(), sim_device_create(), memfd_create("wavesmith-amdgpu", MFD_CLOEXEC)};
-    if (!the_one.device || ftruncate(the_one.memory, MEMORY_FILE_BYTES) || fstat(the_one.memory, &node))
+    int memory = memfd_create("wavesmith-amdgpu", MFD_CLOEXEC);
+    void *first_page = mmap(NULL, SIM_PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, memory, 0);
+    the_one = (Kernel){choose_chip(), sim_device_create(), memory, first_page};
+    if (!the_one.device || first_page == MAP_FAILED || ftruncate(memory, MEMORY_FILE_BYTES) || fstat(memory, &node))
         complain("cannot make the device's memory: %s", strerror(errno));
     else
         is_started = the_one.chip;
@@ -118,7 +100,7 @@ static drmDevicePtr describe_device(const Kernel *kernel)
     return &block->device;
 }
 
-EXPORT int drmGetDevices2(uint32_t flags, drmDevicePtr devices[], int max_devices)
+INTERPOSED int drmGetDevices2(uint32_t flags, drmDevicePtr devices[], int max_devices)
 {
     (void)flags;
     const Kernel *kernel = the_kernel();
@@ -127,7 +109,7 @@ EXPORT int drmGetDevices2(uint32_t flags, drmDevicePtr devices[], int max_device
     return max_devices > 0 && (devices[0] = describe_device(kernel));
 }
 
-EXPORT int drmGetDevice2(int fd, uint32_t flags, drmDevicePtr *device)
+INTERPOSED int drmGetDevice2(int fd, uint32_t flags, drmDevicePtr *device)
 {
     (void)flags;
     if (!is_ours(fd))
@@ -135,12 +117,12 @@ EXPORT int drmGetDevice2(int fd, uint32_t flags, drmDevicePtr *device)
     return (*device = describe_device(&the_one)) ? 0 : -ENOMEM;
 }
 
-EXPORT int drmGetDeviceFromDevId(dev_t dev_id, uint32_t flags, drmDevicePtr *device)
+INTERPOSED int drmGetDeviceFromDevId(dev_t dev_id, uint32_t flags, drmDevicePtr *device)
 {
     return is_started && dev_id == node.st_rdev ? drmGetDevice2(the_one.memory, flags, device) : -ENODEV;
 }
 
-EXPORT int drmGetNodeTypeFromFd(int fd)
+INTERPOSED int drmGetNodeTypeFromFd(int fd)
 {
     return is_ours(fd) ? DRM_NODE_RENDER : -1;
 }
@@ -210,7 +192,18 @@ static int (*const servers[_IOC_NRMASK + 1])(const Kernel *kernel, void *argumen
     [_IOC_NR(DRM_IOCTL_AMDGPU_VM)] = ignore,
 };
 
-EXPORT int ioctl(int fd, unsigned long request, ...)
+/* Found once, since a signal handler may call either, and may not call the loader. Only an earlier constructor comes
+ * before that. */
+static __typeof__(&ioctl) libc_ioctl;
+static __typeof__(&fcntl64) libc_fcntl;
+
+__attribute__((constructor)) static void find_libc(void)
+{
+    libc_ioctl = HIDDEN(ioctl);
+    libc_fcntl = HIDDEN(fcntl64);
+}
+
+INTERPOSED int ioctl(int fd, unsigned long request, ...)
 {
     va_list arguments;
     va_start(arguments, request);
@@ -219,7 +212,7 @@ EXPORT int ioctl(int fd, unsigned long request, ...)
     if (request == SYNC_IOC_MERGE && is_started && !merge_sync_files(fd, argument))
         return 0;
     if (_IOC_TYPE(request) != DRM_IOCTL_BASE || !is_ours(fd))
-        return ((__typeof__(&ioctl))dlsym(RTLD_NEXT, "ioctl"))(fd, request, argument);
+        return (libc_ioctl ? libc_ioctl : HIDDEN(ioctl))(fd, request, argument);
 
     unsigned number = _IOC_NR(request);
     int error = servers[number] ? servers[number](&the_one, argument) : serve_syncobj(number, argument);
@@ -230,7 +223,7 @@ EXPORT int ioctl(int fd, unsigned long request, ...)
 }
 
 /* Mesa's no-op shim, if it is preloaded after us, takes every duplicate that it sees made for a file of its own. */
-EXPORT int fcntl64(int fd, int cmd, ...)
+INTERPOSED int fcntl64(int fd, int cmd, ...)
 {
     va_list arguments;
     va_start(arguments, cmd);
@@ -238,5 +231,5 @@ EXPORT int fcntl64(int fd, int cmd, ...)
     va_end(arguments);
     if (cmd == F_DUPFD_CLOEXEC && is_ours(fd))
         return (int)syscall(SYS_fcntl, fd, cmd, argument);
-    return ((__typeof__(&fcntl64))dlsym(RTLD_NEXT, "fcntl64"))(fd, cmd, argument);
+    return (libc_fcntl ? libc_fcntl : HIDDEN(fcntl64))(fd, cmd, argument);
 }

@@ -6,12 +6,14 @@
 #include <sys/types.h>
 
 #include "sim/amdgpu/queue.h"
-#include "sim/user_pointer.h"
+#include "sim/stand_in.h"
 
 typedef struct Kernel {
     const sim_chip *chip;
     sim_device *device;
     int memory; /* a file that holds every buffer. Opening it again is opening the device */
+    /* The bytes of it that buffers have taken. It lies in the first page, so a forked process takes other ones. */
+    _Atomic off_t *used;
 } Kernel;
 
 /* Starts it on first use. Returns NULL, having said why, if that failed. */

@@ -37,7 +37,7 @@ bool store_memory(const Queue *queue, uint64_t address, const void *data, uint64
 typedef enum Space { IN_REGISTERS, IN_MEMORY, IN_CACHE, IN_GDS, IN_MEMORY_DIRECTLY = 5 } Space;
 
 /* A register's address is in words. */
-static void *locate(Queue *queue, Space space, uint64_t address, uint32_t size, sim_access access)
+static void *place_in(Queue *queue, Space space, uint64_t address, uint32_t size, sim_access access)
 {
     if (space == IN_MEMORY || space == IN_CACHE || space == IN_MEMORY_DIRECTLY)
         return memory_at(queue, address, size, access);
@@ -52,7 +52,7 @@ static void *locate(Queue *queue, Space space, uint64_t address, uint32_t size, 
 
 static bool put(Queue *queue, Space space, uint64_t address, const void *data, uint32_t size)
 {
-    void *place = data ? locate(queue, space, address, size, SIM_WRITABLE) : NULL;
+    void *place = data ? place_in(queue, space, address, size, SIM_WRITABLE) : NULL;
     return place && memmove(place, data, size);
 }
 
@@ -68,7 +68,8 @@ static bool copy_data(Queue *queue, Packet packet)
     enum { IMMEDIATE = 5, CLOCK = 9 };
     uint32_t from = field(packet.body[0], 3, 0), size = 4 << field(packet.body[0], 16, 16);
     uint64_t value = from == CLOCK ? gpu_timestamp() : address_in(packet.body + 1);
-    const void *source = from == CLOCK || from == IMMEDIATE ? &value : locate(queue, from, value, size, SIM_READ_ONLY);
+    const void *source =
+        from == CLOCK || from == IMMEDIATE ? &value : place_in(queue, from, value, size, SIM_READ_ONLY);
     return put(queue, field(packet.body[0], 11, 8), address_in(packet.body + 3), source, size);
 }
 
@@ -88,9 +89,9 @@ static bool dma_data(Queue *queue, Packet packet)
     Space space = to == GDS ? IN_GDS : IN_MEMORY;
     if (from != FROM_IMMEDIATE)
         return put(queue, space, address_in(packet.body + 3),
-                   locate(queue, from == GDS ? IN_GDS : IN_MEMORY, address_in(packet.body + 1), size, SIM_READ_ONLY),
+                   place_in(queue, from == GDS ? IN_GDS : IN_MEMORY, address_in(packet.body + 1), size, SIM_READ_ONLY),
                    size);
-    uint8_t *destination = locate(queue, space, address_in(packet.body + 3), size, SIM_WRITABLE);
+    uint8_t *destination = place_in(queue, space, address_in(packet.body + 3), size, SIM_WRITABLE);
     uint32_t value = packet.body[1];
     for (uint32_t i = 0; destination && i + 4 <= size; i += 4)
         memcpy(destination + i, &value, 4);
@@ -108,7 +109,7 @@ static bool release_mem(Queue *queue, Packet packet)
     case VALUE64: return store_memory(queue, address, &value, 8);
     case CLOCK: return store_memory(queue, address, &(uint64_t){gpu_timestamp()}, 8);
     case GDS:
-        return put(queue, IN_MEMORY, address, locate(queue, IN_GDS, 4 * (value & 0xffff), gds_bytes, SIM_READ_ONLY),
+        return put(queue, IN_MEMORY, address, place_in(queue, IN_GDS, 4 * (value & 0xffff), gds_bytes, SIM_READ_ONLY),
                    gds_bytes);
     default: return complain("RELEASE_MEM with data selector %u is not modelled", what);
     }
@@ -138,7 +139,7 @@ static bool atomic_mem(Queue *queue, Packet packet)
 /* The words that WAIT_REG_MEM and COND_WRITE start with. */
 static bool poll(Queue *queue, const uint32_t words[5], bool *holds)
 {
-    const volatile uint32_t *place = locate(queue, field(words[0], 4, 4), address_in(words + 1), 4, SIM_READ_ONLY);
+    const volatile uint32_t *place = place_in(queue, field(words[0], 4, 4), address_in(words + 1), 4, SIM_READ_ONLY);
     uint32_t value = place ? *place & words[4] : 0, reference = words[3];
     const bool outcomes[8] = {true,
                               (value < reference),

@@ -8,7 +8,7 @@
 #include "sim/amdgpu/geometry.h"
 #include "support/bits.h"
 
-enum { COMPUTE_START = 0xb810, START_AT_ZERO = 1 << 2, DIRECT_TASK_WORDS = 5 };
+enum { COMPUTE_START = 0xb810, DIRECT_TASK_WORDS = 5 };
 
 /* In memory, where the driver starts each pointer at the number of entries. */
 typedef struct TaskControl {

@@ -34,7 +34,7 @@ typedef struct Stream {
     uint32_t word_count;
 } Stream;
 
-/* Whose code a shader is. Code does not change during a submission, so each is examined once. */
+/* Whose code a shader is. Code does not change during a submission, so the answers are cached for one. */
 typedef struct KnownShader {
     uint64_t address;
     sim_rules rules;
@@ -85,10 +85,19 @@ bool run_packets(Queue *queue);
 /* By its address in bytes. NULL, with no complaint, for a register that is not kept. */
 uint32_t *register_at(Queue *queue, uint32_t address);
 
+/* Bits of the dispatch initiator. */
+enum {
+    PARTIAL_GROUPS = 1 << 1,
+    START_AT_ZERO = 1 << 2,
+    DIMENSIONS_IN_THREADS = 1 << 5,
+    WAVE32 = 1 << 15,
+};
+
 /* Runs the shader that the registers describe. `dimensions` and `initiator` are a dispatch packet's. */
 bool run_dispatch(Queue *queue, const uint32_t dimensions[3], uint32_t initiator);
 
 /* For the shader at `code_address`, whose compiler decides the rules. */
+sim_rules rules_for(const Queue *queue, uint64_t code_address);
 sim_options simulator_options(const Queue *queue, uint64_t code_address);
 
 /* A lane's share of the wave's size in a TMPRING_SIZE register. */
@@ -113,4 +122,10 @@ static inline uint32_t field(uint32_t word, unsigned high, unsigned low)
 static inline uint64_t join_words(uint32_t low, uint32_t high)
 {
     return (uint64_t)high << 32 | low;
+}
+
+/* From a pair of registers that count in units of 256 bytes. */
+static inline uint64_t base_address(uint32_t low, uint32_t high)
+{
+    return join_words(low, field(high, 7, 0)) << 8;
 }

@@ -40,11 +40,6 @@ enum { O, I, X = 4, Y, Z, W };
 
 #define SELECT(r, g, b, a) ((r) | (g) << 3 | (b) << 6 | (a) << 9)
 
-static uint64_t address_in(uint32_t low, uint32_t high)
-{
-    return join_words(low, field(high, 7, 0)) << 8;
-}
-
 /* ---- Colours ---- */
 
 static uint32_t colour_format(const Queue *queue, uint32_t number)
@@ -98,7 +93,7 @@ static bool read_colour_image(const Queue *queue, uint32_t number, uint32_t desc
                               .level = field(*locate(queue, COLOR_VIEW2, number), 4, 0),
                               .top_level = field(layout, 23, 19),
                               .log2_samples = field(samples, 1, 0)};
-    target.address = address_in(*locate(queue, COLOR_BASE, number), *locate(queue, COLOR_BASE_EXT, number));
+    target.address = base_address(*locate(queue, COLOR_BASE, number), *locate(queue, COLOR_BASE_EXT, number));
     target.is_volume = field(layout, 25, 24) == 2;
     read_format(queue, number, &target);
     return sim_describe_target(queue->chip->target, &target, descriptor) ||
@@ -162,7 +157,7 @@ static bool read_depth_image(const Queue *queue, uint32_t is_stencil, uint32_t d
     uint32_t view = get(queue, DEPTH_VIEW), size = get(queue, DEPTH_SIZE), depth_info = get(queue, DB_INFO);
     uint32_t info = *locate(queue, DB_INFO, is_stencil), format = field(info, !is_stencil, 0);
     sim_target target = {
-        .address = address_in(*locate(queue, DB_BASE, is_stencil), *locate(queue, DB_BASE_HI, is_stencil)),
+        .address = base_address(*locate(queue, DB_BASE, is_stencil), *locate(queue, DB_BASE_HI, is_stencil)),
         .channel_bits = {is_stencil              ? 8
                          : format == DEPTH_16    ? 16
                          : format == DEPTH_FLOAT ? 32
@@ -240,7 +235,7 @@ static bool read_rate_image(const Queue *queue, sim_draw *draw)
     if (chip_generation(queue->chip) == 2 || !field(get(queue, VRS_OVERRIDE_CNTL), 12, 12))
         return true;
     sim_target target = {
-        .address = address_in(get(queue, VRS_RATE_BASE), *locate(queue, VRS_RATE_BASE, 1)),
+        .address = base_address(get(queue, VRS_RATE_BASE), *locate(queue, VRS_RATE_BASE, 1)),
         .channel_bits = {8},
         .number_type = NUMBER_UINT,
         .swizzle_mode = chip_generation(queue->chip) == 4 ? field(get(queue, VRS_INFO), 2, 0) : RDNA3_SWIZZLE_MODE,

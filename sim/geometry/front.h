@@ -82,7 +82,7 @@ struct Batch {
     Drawing *drawing;
     const sim_geometry *draw;
     StageShape shape;
-    bool (*prepare)(Batch *batch, Subgroup *group); /* before its waves, in order */
+    void (*prepare)(Batch *batch, Subgroup *group); /* before its waves, in order */
     bool (*consume)(Batch *batch, Subgroup *group); /* after them, likewise */
     Batch *next;                                    /* where a legacy geometry shader's primitives go */
 

@@ -81,11 +81,10 @@ static void end(Wave *wave, const Step *step)
             "a wave that has primitives ends without GS_DONE");
 }
 
-static bool prepare(Batch *batch, Subgroup *group)
+static void prepare(Batch *batch, Subgroup *group)
 {
     memset(emission_of(batch, group, 0, 0), 0, sizeof(Emission) * SIM_STREAMS * group->inputs.primitives);
     batch->drawing->counters->statistics[SIM_GEOMETRY_INVOCATIONS] += group->inputs.primitives;
-    return true;
 }
 
 /* In a wave's part of the ring, each stream has tiles of 16 lanes, in which a lane's dwords lie 16 apart. */

@@ -71,7 +71,7 @@ static void stream_out(Batch *batch, Subgroup *group)
 }
 
 /* Only stream 0 is rasterised. */
-static bool prepare(Batch *batch, Subgroup *group)
+static void prepare(Batch *batch, Subgroup *group)
 {
     sim_clear_exports(batch, group);
     group->exports = (GroupExports){.is_allocated = true, .allocated = group->stream ? (Counts){0} : group->inputs};
@@ -79,7 +79,6 @@ static bool prepare(Batch *batch, Subgroup *group)
         group->outputs[lane].primitive = pack_corners(group->primitives[lane].corners, batch->layout.index_bits);
     if (batch->draw->legacy.vgt_strmout_config >> group->stream & 1)
         stream_out(batch, group);
-    return true;
 }
 
 bool sim_configure_legacy_vertices(Batch *batch)

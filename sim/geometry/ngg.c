@@ -82,7 +82,7 @@ static void allocate(Wave *wave, const Step *step)
     group->exports.allocated = asked;
 }
 
-static bool prepare(Batch *batch, Subgroup *group)
+static void prepare(Batch *batch, Subgroup *group)
 {
     uint64_t *statistics = batch->drawing->counters->statistics;
     sim_clear_exports(batch, group);
@@ -100,7 +100,6 @@ static bool prepare(Batch *batch, Subgroup *group)
     } else if (batch->has_geometry_shader && !batch->is_mesh) {
         statistics[SIM_GEOMETRY_INVOCATIONS] += group->inputs.primitives;
     }
-    return true;
 }
 
 /* RDNA2 does not count what NGG makes, and leaves that to the shader. */

@@ -50,8 +50,7 @@ static bool run_groups(Batch *batch)
         batch->shape.group_lanes = MAX(batch->shape.group_lanes, sim_group_lanes(batch, group));
         if (batch->vertex_statistic < SIM_STATISTIC_COUNT)
             statistics[batch->vertex_statistic] += group->inputs.vertices;
-        if (!batch->prepare(batch, group))
-            return false;
+        batch->prepare(batch, group);
     }
     batch->count = 0;
     batch->is_open = false;

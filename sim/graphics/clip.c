@@ -226,20 +226,19 @@ static bool draw_line(Clipping *clipping, unsigned from, unsigned to, const doub
 }
 
 /* The points or lines of a triangle's own corners and edges. The edges that clipping makes are not drawn. */
-static bool draw_outline(Clipping *clipping, sim_polygon_mode mode, uint8_t hidden_edges, double bias)
+static bool draw_outline(Clipping *clipping, sim_polygon_mode mode, double bias)
 {
     clipping->pipeline->stipple_count = 0;
     for (unsigned i = 0; i < 3; i++) {
         unsigned from = (i + clipping->facet.first_exported) % 3;
-        if (!(hidden_edges >> i & 1) &&
-            !(mode == SIM_POLYGON_POINTS ? draw_point(clipping, from, &bias)
+        if (!(mode == SIM_POLYGON_POINTS ? draw_point(clipping, from, &bias)
                                          : draw_line(clipping, from, (from + 1) % 3, &bias)))
             return false;
     }
     return true;
 }
 
-static bool draw_triangle(Clipping *clipping, uint8_t hidden_edges)
+static bool draw_triangle(Clipping *clipping)
 {
     const sim_rasterizer *state = &clipping->pipeline->draw->rasterizer;
     Polygon polygon;
@@ -270,7 +269,7 @@ static bool draw_triangle(Clipping *clipping, uint8_t hidden_edges)
     if (face->has_bias)
         bias = sim_depth_bias(state, is_front, (ScreenCorner[]){screen[0], screen[largest - 1], screen[largest]}, 3);
     if (face->mode != SIM_POLYGON_FILL)
-        return draw_outline(clipping, face->mode, hidden_edges, bias);
+        return draw_outline(clipping, face->mode, bias);
     for (unsigned i = 2; i < count; i++)
         if (!sim_draw_triangle(clipping->pipeline, &clipping->facet,
                                (ScreenCorner[]){screen[0], screen[i - 1], screen[i]}, bias))
@@ -311,6 +310,6 @@ bool sim_rasterize(Drawing *drawing, Primitive primitive)
     if (!classify(&clipping))
         return true;
     if (primitive.kind == PRIMITIVE_TRIANGLE)
-        return draw_triangle(&clipping, primitive.hidden_edges);
+        return draw_triangle(&clipping);
     return primitive.kind == PRIMITIVE_LINE ? draw_line(&clipping, 0, 1, NULL) : draw_point(&clipping, 0, NULL);
 }

@@ -125,25 +125,24 @@ VECTORIZED static void weigh(const Merge *merge, const Rows *old, const Rows *co
     const Rows *rows = operand == OF_SOURCE ? merge->source : operand == OF_SECOND ? merge->second : old;
     float low = merge->low, high = merge->high;
     if (factor == SIM_FACTOR_SATURATED_ALPHA) {
-        FOR_LANES(lane, lanes)
-        {
+        FOR_LANES(lane, lanes) {
             float room = 1 - as_float(old->of[ALPHA][lane]), alpha = as_float(merge->source->of[ALPHA][lane]);
             term[lane] = channel == ALPHA ? 1 : in_range(alpha < room ? alpha : room, low, high);
         }
     } else if (operand == OF_NOTHING || operand == OF_CONSTANT) {
         float constant = operand == OF_CONSTANT ? merge->wave->pipeline->draw->outputs.constant[read] : 0;
         FOR_LANES(lane, lanes)
-        term[lane] = in_range(constant, low, high);
+            term[lane] = in_range(constant, low, high);
     } else {
         FOR_LANES(lane, lanes)
-        term[lane] = in_range(as_float(rows->of[read][lane]), low, high);
+            term[lane] = in_range(as_float(rows->of[read][lane]), low, high);
     }
     if (factors[factor].is_complement)
         FOR_LANES(lane, lanes)
-    term[lane] = 1 - term[lane];
+            term[lane] = 1 - term[lane];
     if (factor != SIM_FACTOR_ZERO)
         FOR_LANES(lane, lanes)
-    term[lane] *= in_range(as_float(colour->of[channel][lane]), low, high);
+            term[lane] *= in_range(as_float(colour->of[channel][lane]), low, high);
 }
 
 VECTORIZED static void combine(sim_blend_op op, const float *source, const float *old, LaneRange lanes,
@@ -152,8 +151,11 @@ VECTORIZED static void combine(sim_blend_op op, const float *source, const float
     float source_sign = op == SIM_BLEND_OLD_MINUS_SOURCE ? -1 : 1, old_sign = op == SIM_BLEND_SOURCE_MINUS_OLD ? -1 : 1;
     if (op == SIM_BLEND_MIN || op == SIM_BLEND_MAX)
         FOR_LANES(lane, lanes)
-    result[lane] = float_bits(op == SIM_BLEND_MIN ? fminf(source[lane], old[lane]) : fmaxf(source[lane], old[lane]));
-    else FOR_LANES(lane, lanes) result[lane] = float_bits(source_sign * source[lane] + old_sign * old[lane]);
+            result[lane] =
+                float_bits(op == SIM_BLEND_MIN ? fminf(source[lane], old[lane]) : fmaxf(source[lane], old[lane]));
+    else
+        FOR_LANES(lane, lanes)
+            result[lane] = float_bits(source_sign * source[lane] + old_sign * old[lane]);
 }
 
 /* One sample of each fragment that has it. */
@@ -163,8 +165,7 @@ static void blend_sample(const Merge *merge, LaneRange run, uint64_t bit)
     LaneRange steps = {run.first / LANE_STEP * LANE_STEP, round_up((uint32_t)run.end, LANE_STEP)};
     uint8_t *stored[ROW];
     Rows words = {0}, old, result;
-    FOR_LANES(lane, steps)
-    {
+    FOR_LANES(lane, steps) {
         uint32_t texel[4] = {0};
         bool has_sample = lane >= run.first && lane < run.end && samples_of(merge, lane) >> bit & 1;
         stored[lane] = has_sample ? locate(merge, lane, bit) : NULL;
@@ -176,7 +177,7 @@ static void blend_sample(const Merge *merge, LaneRange run, uint64_t bit)
     sim_decode_rows(surface, &words, &old, steps);
     if (merge->state->old_alpha_is_one)
         FOR_LANES(lane, steps)
-    old.of[ALPHA][lane] = float_bits(1);
+            old.of[ALPHA][lane] = float_bits(1);
     for (unsigned channel = 0; channel < 4; channel++) {
         sim_blend_equation equation = channel == ALPHA ? merge->state->alpha : merge->state->colour;
         float terms[2][ROW];
@@ -186,8 +187,8 @@ static void blend_sample(const Merge *merge, LaneRange run, uint64_t bit)
     }
     sim_encode_rows(surface, &result, &words, steps);
     FOR_LANES(lane, steps)
-    if (stored[lane])
-        store(merge, &words, lane, stored[lane]);
+        if (stored[lane])
+            store(merge, &words, lane, stored[lane]);
 }
 
 static void blend(const Merge *merge)

@@ -75,11 +75,6 @@ static void launch(Wave *wave)
 
 /* ---- Exports ---- */
 
-static void allocate(Wave *wave, const Step *step)
-{
-    sim_raise(wave, step, "export", "a pixel wave does not ask for export space");
-}
-
 /* From RDNA3 on, two exports hold both sources: one for the even lanes, and one for the odd. */
 static bool is_paired(const Pipeline *pipeline)
 {
@@ -220,10 +215,9 @@ bool sim_finish_primitives(Drawing *drawing)
     if (!pipeline->quad_count)
         return true;
     uint32_t own_lds = field_of(shader->rsrc2, PS_RSRC2_OWN_LDS) * (drawing->chip == RDNA2 ? 512 : 1024);
-    PixelStage stage = {
-        {.kind = STAGE_PIXEL, .launch = launch, .allocate = allocate, .export = export, .store = store, .end = end},
-        pipeline,
-        .parameter_offset = own_lds + PARAMETER_OFFSET};
+    PixelStage stage = {{.kind = STAGE_PIXEL, .launch = launch, .export = export, .store = store, .end = end},
+                        pipeline,
+                        .parameter_offset = own_lds + PARAMETER_OFFSET};
     uint32_t parameters = sim_pixel_parameter_count(pipeline) * prepare_waves(pipeline);
     StageShape shape = {.shader = shader,
                         .is_wave32 = pipeline->wave_quads * QUAD == HALF_ROW,

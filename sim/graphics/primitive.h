@@ -22,7 +22,6 @@ typedef struct Primitive {
     PrimitiveKind kind;
     const Vertex *vertices[3]; /* as exported, and as many as the kind has. The first or the last provokes */
     const Vertex *own;         /* the lane that exported it */
-    uint8_t hidden_edges;      /* bit N: a triangle drawn as lines lacks the edge from corner N to the next */
     bool has_payload;          /* own->payload was exported */
     bool continues_strip;      /* a line whose stipple goes on from the one before */
 } Primitive;

@@ -61,8 +61,7 @@ static unsigned locate_channel(const Surface *surface, unsigned shown, unsigned 
 VECTORIZED static void round_to_unorm(uint32_t *restrict out, const uint32_t *restrict in, float most, LaneRange lanes)
 {
     const float rounder = 0x1p23f; /* adding it leaves the nearest whole number in the low bits */
-    FOR_LANES(lane, lanes)
-    {
+    FOR_LANES(lane, lanes) {
         float value = as_float(in[lane]), positive = value > 0 ? value : 0;
         out[lane] = float_bits((positive < 1 ? positive : 1) * most + rounder) - float_bits(rounder);
     }
@@ -72,14 +71,14 @@ VECTORIZED static void insert_field(uint32_t *restrict words, const uint32_t *re
                                     LaneRange lanes)
 {
     FOR_LANES(lane, lanes)
-    words[lane] |= in[lane] << shift;
+        words[lane] |= in[lane] << shift;
 }
 
 VECTORIZED static void extract_unorm(uint32_t *restrict out, const uint32_t *restrict words, unsigned shift,
                                      uint32_t most, LaneRange lanes)
 {
     FOR_LANES(lane, lanes)
-    out[lane] = float_bits((float)(int32_t)(words[lane] >> shift & most) / (float)most);
+        out[lane] = float_bits((float)(int32_t)(words[lane] >> shift & most) / (float)most);
 }
 
 static Texel texel_at(const Rows *rows, size_t lane)
@@ -98,8 +97,7 @@ void sim_encode_rows(const Surface *surface, const Rows *channels, Rows *words, 
     Conversion conversion = conversion_of(surface->image.format);
     size_t count = lanes.end - lanes.first;
     if (conversion == BY_TEXEL) {
-        FOR_LANES(lane, lanes)
-        {
+        FOR_LANES(lane, lanes) {
             Texel stored = {{0}};
             sim_encode_texel(surface->image.format, sim_unselect(surface->image.selectors, texel_at(channels, lane)),
                              (uint8_t *)stored.channels);
@@ -127,8 +125,7 @@ void sim_decode_rows(const Surface *surface, const Rows *words, Rows *channels, 
     Conversion conversion = conversion_of(surface->image.format);
     size_t count = lanes.end - lanes.first;
     if (conversion == BY_TEXEL) {
-        FOR_LANES(lane, lanes)
-        {
+        FOR_LANES(lane, lanes) {
             Texel stored = texel_at(words, lane);
             Texel texel = sim_decode_texel(surface->image.format, (const uint8_t *)stored.channels);
             set_texel(channels, lane, sim_select(surface->image.format, surface->image.selectors, texel));
@@ -141,10 +138,13 @@ void sim_decode_rows(const Surface *surface, const Rows *words, Rows *channels, 
         uint32_t *out = channels->of[shown];
         if (!bits)
             FOR_LANES(lane, lanes)
-        out[lane] = shown == 3 ? format_one(surface->image.format) : 0;
-        else if (conversion == AS_UNORM) extract_unorm(out, word, start % 32, (uint32_t)low_bits(bits), lanes);
-        else if (conversion == AS_HALF) sim_widen_halves(out + lanes.first, word + lanes.first, start % 32, count);
-        else memcpy(out + lanes.first, word + lanes.first, count * sizeof *out);
+                out[lane] = shown == 3 ? format_one(surface->image.format) : 0;
+        else if (conversion == AS_UNORM)
+            extract_unorm(out, word, start % 32, (uint32_t)low_bits(bits), lanes);
+        else if (conversion == AS_HALF)
+            sim_widen_halves(out + lanes.first, word + lanes.first, start % 32, count);
+        else
+            memcpy(out + lanes.first, word + lanes.first, count * sizeof *out);
     }
 }
 

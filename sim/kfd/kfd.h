@@ -4,19 +4,14 @@
  * runtime maps buffers and doorbells with a plain mmap. Each request returns 0 or an errno. */
 #pragma once
 
-#include <dlfcn.h>
 #include <linux/kfd_ioctl.h>
 #include <stdio.h>
 
 #include "isa/target.h"
 #include "sim/chips.h"
 #include "sim/sim.h"
-#include "sim/user_pointer.h"
+#include "sim/stand_in.h"
 #include "support/bits.h"
-
-#define INTERPOSED __attribute__((visibility("default")))
-/* The function that ours hides. */
-#define HIDDEN(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
 
 enum { GPU_ID = 0x5753, RENDER_MINOR = 128, PAGE_BYTES = 4096, MAX_QUEUES = 128 };
 

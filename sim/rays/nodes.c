@@ -67,8 +67,7 @@ static void test_triangle(const Tracer *tracer, const Ray *ray, uint64_t pointer
     }
 }
 
-/* Returns a triangle's geometry word. */
-static uint32_t test_node(const Tracer *tracer, const Ray *ray, uint64_t pointer, uint32_t results[4])
+uint32_t sim_test_node(const Tracer *tracer, const Ray *ray, uint64_t pointer, uint32_t results[4])
 {
     uint32_t words[SHORT_NODE_WORDS];
     Child children[4];
@@ -81,11 +80,6 @@ static uint32_t test_node(const Tracer *tracer, const Ray *ray, uint64_t pointer
         return words[GEOMETRY_WORD];
     }
     return UINT32_MAX;
-}
-
-void sim_test_node(const Tracer *tracer, const Ray *ray, uint64_t pointer, uint32_t results[4])
-{
-    test_node(tracer, ray, pointer, results);
 }
 
 /* The node has a matrix from the world to the object, the flagged base of its BVH, its root, and a mask above user
@@ -131,6 +125,6 @@ void sim_test_node_pair(const Tracer *tracer, Ray *ray, uint64_t base, const uin
         sim_intersect_boxes(tracer, ray, children, MAX_CHILDREN, results);
     } else {
         for (size_t i = 0; i < 2; i++)
-            results[8 + i] = test_node(tracer, ray, base + pointers[i], results + 4 * i);
+            results[8 + i] = sim_test_node(tracer, ray, base + pointers[i], results + 4 * i);
     }
 }

@@ -94,8 +94,8 @@ enum { NODE_WORDS = 32, WIDE_RESULTS = 10 };
 /* Reads 16 or 32 words. False if the node is out of bounds. */
 bool sim_fetch_node(const Tracer *tracer, uint64_t pointer, unsigned count, uint32_t *words);
 
-/* For image_bvh and image_bvh64. */
-void sim_test_node(const Tracer *tracer, const Ray *ray, uint64_t pointer, uint32_t results[4]);
+/* For image_bvh and image_bvh64. Returns a triangle's geometry word. */
+uint32_t sim_test_node(const Tracer *tracer, const Ray *ray, uint64_t pointer, uint32_t results[4]);
 
 /* The rest take pointers that count from `base`, and leave those of the results that they have nothing for. */
 void sim_test_node_pair(const Tracer *tracer, Ray *ray, uint64_t base, const uint32_t pointers[2],

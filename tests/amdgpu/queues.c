@@ -1,4 +1,8 @@
 /* What RADV asks of its queues and of the kernel: waits, queries, sparse binding, presenting, and a loss. */
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include "layer/fixture.h"
 
 #define SECOND UINT64_C(1000000000)
@@ -206,6 +210,23 @@ static void every_wait_returns_after_a_loss(void **state)
         VK_ERROR_DEVICE_LOST);
 }
 
+static void a_forked_process_gets_memory_of_its_own(void **state)
+{
+    enum { SIZE = 1 << 16 };
+    Gpu *gpu = *state;
+    pid_t child = fork();
+    assert_true(child >= 0);
+    uint8_t *bytes = bind_memory(gpu, make_buffer(gpu, SIZE, 0), VK_NULL_HANDLE);
+    if (!child) {
+        memset(bytes, 0xff, SIZE);
+        _exit(0);
+    }
+    int status;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+    assert_null(memchr(bytes, 0xff, SIZE));
+}
+
 int main(void)
 {
 #define TEST(function) cmocka_unit_test_setup_teardown(function, set_up, tear_down)
@@ -215,6 +236,7 @@ int main(void)
         TEST(waits_may_come_before_their_signals),
         TEST(queries_count_what_lies_between_their_ends),
         TEST(a_sparse_buffer_is_zero_but_for_its_bound_page),
+        TEST(a_forked_process_gets_memory_of_its_own),
         TEST(presents_to_a_headless_surface),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
