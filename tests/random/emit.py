@@ -192,11 +192,15 @@ class FunctionEmitter:
         member = [] if array.storage in ("Function", "Private", "Workgroup") else [shader.number(0)]
         return self.op("AccessChain", shader.pointer(array.storage, shader.type(array.type)), base, *member, index)
 
-    def hidden(self, value: int, type: Type) -> int:
+    def hidden(self, value: int, type: Type, divergent: bool = False) -> int:
         """The same integer, as long as the grid is one row, which no compiler can know."""
         shader, ids, scalar = self.shader, Type("u", 32, 3), self.shader.type(type.scalar)
         grid = self.op("Load", shader.type(ids), shader.builtin("NumWorkgroups", ids))
         one = self.op("CompositeExtract", shader.type(U32), grid, 1)
+        if divergent:
+            word = shader.type(U32)
+            lane = self.op("Load", word, shader.builtin("LocalInvocationIndex", U32))
+            one = self.op("IAdd", word, one, self.op("IMul", word, lane, self.op("ISub", word, one, shader.number(1))))
         if type.bits != 32:
             one = self.op("UConvert", scalar, one)
         if type.lanes > 1:
@@ -213,6 +217,9 @@ class FunctionEmitter:
         args = [self.value(arg) for arg in expr.args]
         if op in DIVISIONS and shader.program.careful:
             args[1] = self.hidden(args[1], expr.type)
+        if op.startswith("GroupNonUniform") and "ClusteredReduce" in detail and shader.program.careful:
+            # ACO takes such a result of a uniform value from the last lane, whose cluster may have no active lane.
+            args[0] = self.hidden(args[0], expr.type, divergent=True)
         if op == "builtin":
             return self.op("Load", type, shader.builtin(detail, expr.type))
         if op == "load":
