@@ -17,7 +17,9 @@ static bool is_signed_by_us(sim_device *device, uint64_t code_address)
 {
     size_t count = sim_mapped_bytes(device, code_address) / sizeof(uint32_t);
     const uint32_t *words = sim_host_pointer(device, code_address, count * sizeof *words, SIM_READ_ONLY);
-    size_t end = words ? sim_code_words(words, count) : count;
+    if (!words)
+        return false;
+    size_t end = sim_code_words(words, count);
     return end + 2 < count && words[end + 1] == SIM_SIGNATURE_0 && words[end + 2] == SIM_SIGNATURE_1;
 }
 
