@@ -1,143 +1,217 @@
 #!/usr/bin/env python3
-"""OpenCL's float functions against the host's libm in double precision, within the specification's bounds.
+"""Every float function of OpenCL.std, for half, float and double, against the host's libm in long double.
 
-Operands are the special values, then random bits, which cover every exponent, then the ranges that matter most.
-SAMPLES in the environment says how many.
+Operands are the special values, where OpenCL prescribes results, then hard cases, then random bits, which cover every
+exponent, and the ranges that matter most. SAMPLES in the environment says how many, and prints each largest error.
 """
 
 import ctypes
-import ctypes.util
 import itertools
 import math
 import os
 import random
+import re
 import struct
+import subprocess
 import unittest
-from fractions import Fraction
+from pathlib import Path
 
-from launch import buffer, build, run
+from launch import HERE, buffer, build, run, write
 
-SAMPLES = int(os.environ.get("SAMPLES", "1536")) // 64 * 64
-LIBM = ctypes.CDLL(ctypes.util.find_library("m"))
+SOURCES = Path(__file__).parent
+SAMPLES = int(os.environ.get("SAMPLES", "1024")) // 64 * 64
 
+# The host's name, the struct module's letter, digits, and the first power of two that is too large.
+TYPES = dict(half=("_Float16", "e", 11, 16), float=("float", "f", 24, 128), double=("double", "d", 53, 1024))
 
-def libm(name, operands=1):
-    function = LIBM[name]
-    function.restype, function.argtypes = ctypes.c_double, [ctypes.c_double] * operands
-    return function
+# A bound is in units in the last place: one for all types, or one for each, with None for a type that is left out.
+BOUNDS = {
+    (2, 4, 4): "acos acosh asin asinh cos cosh sin sinh",
+    (2, 5, 5): "atan atanh tan tanh",
+    (2, 3, 3): "exp exp2 exp10 expm1 log log2 log10",
+    (4, 16, 16): "erf erfc tgamma",
+    2: "cbrt log1p",
+    0: "ceil fabs floor logb rint round trunc",
+}
+BINARY_BOUNDS = {(2, 6, 6): "atan2", (2, 4, 4): "hypot", (4, 16, 16): "pow", 0: "copysign fmod remainder"}
 
+# The functions that have a half_ and a native_ form, for float only.
+REDUCED = {name + "({0})": name + "l({0})" for name in "cos exp exp2 exp10 log log2 log10 sin sqrt tan".split()}
+REDUCED |= {"divide({0}, {1})": "{0} / {1}", "powr({0}, {1})": "power_of_positive({0}, {1})"}
+REDUCED |= {"recip({0})": "1 / {0}", "rsqrt({0})": "1 / sqrtl({0})"}
 
-def single(x):
-    return ctypes.c_float(x).value
+# u and v are x and y brought between 0.5 and 1.5, k is an integer, and t and n are for second results.
+VARIABLES = "u = (T)(fmin(fabs(x), 1) + (T)0.5), v = (T)(fmin(fabs(y), 1) + (T)0.5), t; int n"
 
-
-def divide(x, y):
-    return x / y if y else x * math.copysign(math.inf, y)
-
-
-def in_half_turns(name, operands=1):
-    function = libm(name, operands)
-    return lambda *x: function(*x) / math.pi
-
-
-def sinpi(x, shift=0.0):
-    if not math.isfinite(x):
-        return math.nan
-    turn = math.remainder(math.remainder(x, 2) + shift, 2)
-    return math.sin(math.pi * math.copysign(min(abs(turn), 1 - abs(turn)), turn)) or (0.0 if shift else x * 0)
-
-
-def quotient_bits(x, y):
-    if not (math.isfinite(x) and math.isfinite(y) and y):
-        return 0.0
-    quotient = round(Fraction(x) / Fraction(y))
-    return float(abs(quotient) % 128 * (-1 if quotient < 0 else 1))
-
-
-def power_of_positive(x, y):
-    undefined = x < 0 or math.isnan(x) or math.isnan(y) or (y == 0 and x in (0, math.inf)) or (x == 1 and math.isinf(y))
-    return math.nan if undefined else POW(abs(x), y)
-
-
-POW, SQRT, FLOOR, TRUNC = libm("pow", 2), libm("sqrt"), libm("floor"), libm("trunc")
-ONE_OPERAND = dict(
-    acos=4, acosh=4, asin=4, asinh=4, atan=5, atanh=5, cbrt=2, ceil=0, cos=4, cosh=4, erf=16, exp=3, exp2=3, exp10=3,
-    expm1=3, fabs=0, floor=0, log=3, log2=3, log10=3, log1p=2, logb=0, rint=0, round=0, sin=4, sinh=4, sqrt=3, tan=5,
-    tanh=5, trunc=0, erfc=16, tgamma=16, lgamma=16,
-)  # fmt: skip
-TWO_OPERANDS = dict(atan2=6, fdim=0, fmod=0, hypot=4, pow=16, remainder=0)
-
-# An expression of x, y, `float t` and `int n`; its exact value; the bound in units in the last place.
-CASES = [(f"{name}(x)", lambda x, y, f=libm(name): f(x), ulps) for name, ulps in ONE_OPERAND.items()]
-CASES += [(f"{name}(x, y)", libm(name, 2), ulps) for name, ulps in TWO_OPERANDS.items()]
-CASES += [(f"{name}pi(x)", lambda x, y, f=in_half_turns(name): f(x), 5) for name in ("asin", "acos", "atan")]
-CASES += [(f"half_{name}(x)", lambda x, y, f=libm(name): f(x), 8192) for name in ("sin", "exp", "log", "sqrt")]
+# An expression; the same in C; the bound.
+CASES = [(f"{name}(x)", f"{name}l(x)", bound) for bound, names in BOUNDS.items() for name in names.split()]
+CASES += [(f"{name}(x, y)", f"{name}l(x, y)", bound) for bound, row in BINARY_BOUNDS.items() for name in row.split()]
+CASES += [(f"{name}pi(x)", f"{name}l(x) / M_PIl", (2, 5, 5)) for name in ("asin", "acos", "atan")]
+for text, exact in REDUCED.items():
+    CASES += [(f"half_{text}".format("x", "y"), exact.format("x", "y"), (None, 8192, None))]
+    CASES += [(f"native_{text} + 4".format("u", "v"), f"{exact} + 4".format("u", "v"), (None, 64, None))]
 CASES += [
-    ("x / y", divide, 2.5),
-    ("rsqrt(x)", lambda x, y: divide(1, SQRT(x)), 2),
-    ("atan2pi(x, y)", in_half_turns("atan2", 2), 6),
-    ("sinpi(x)", lambda x, y: sinpi(x), 4),
-    ("cospi(x)", lambda x, y: sinpi(x, 0.5), 4),
-    ("tanpi(x)", lambda x, y: divide(sinpi(x), sinpi(x, 0.5)), 6),
-    ("(remquo(x, y, &n), n)", quotient_bits, 0),
-    ("powr(x, y)", power_of_positive, 16),
-    ("pown(x, -3)", lambda x, y: POW(x, -3), 16),
-    ("rootn(x, 5)", lambda x, y: math.copysign(POW(abs(x), 0.2), x), 16),
-    ("(sincos(x, &t), t)", lambda x, y, f=libm("cos"): f(x), 4),
-    ("ldexp(x, -20)", lambda x, y: x * 2**-20, 0),
-    ("modf(x, &t)", lambda x, y: math.modf(x)[0], 0),
-    ("(fract(x, &t), t)", lambda x, y: FLOOR(x), 0),
-    ("length((float2)(x, y))", lambda x, y: SQRT(x * x + y * y), 3.75),
-    ("degrees(x)", lambda x, y: math.degrees(x), 2),
+    ("x / y", "(T)x / (T)y", (1, 2.5, 0)),
+    ("1 / x", "1 / (T)x", (1, 2.5, 0)),
+    ("0x1p-1023 * (1 + fabs(y)) / x", "0x1p-1023 * (1 + fabs(y)) / (T)x", (None, None, 0)),
+    ("sqrt(x)", "sqrt(x)", (1.5, 3, 0)),
+    ("rsqrt(x)", "1 / sqrtl(x)", (1, 2, 2)),
+    ("atan2pi(x, y)", "atan2l(x, y) / M_PIl", (2, 6, 6)),
+    ("sinpi(x)", "half_turns(x, 0)", (2, 4, 4)),
+    ("cospi(x)", "half_turns(x, 0.5)", (2, 4, 4)),
+    ("tanpi(x)", "half_turns(x, 0) / half_turns(x, 0.5)", (2, 6, 6)),
+    ("sincos(x, &t)", "sinl(x)", (2, 4, 4)),
+    ("(sincos(x, &t), t)", "cosl(x)", (2, 4, 4)),
+    ("powr(x, y)", "power_of_positive(x, y)", (4, 16, 16)),
+    ("pown(x, k)", "powl(x, k)", (4, 16, 16)),
+    ("rootn(x, k)", "root(x, k)", (4, 16, 16)),
+    # OpenCL sets no bound. Near its zeros, ours is on the absolute error.
+    ("lgamma(x) + copysign((T)1, lgamma(x) + (T)0.5)", "lgammal(x) + copysignl(1, lgammal(x) + 0.5)", 8),
+    ("(lgamma_r(x, &n), n)", "x != x ? 1 : x <= 0 && x == floorl(x) ? 0 : (lgammal(x), signgam)", 0),
+    ("remquo(x, y, &n)", "remainderl(x, y)", 0),
+    ("(remquo(x, y, &n), n)", "quotient_bits(x, y)", 0),
+    ("fract(x, &t)", "fraction(x)", 0),
+    ("(fract(x, &t), t)", "floorl(x)", 0),
+    ("modf(x, &t)", "modfl(x, &t)", 0),
+    ("(modf(x, &t), t)", "truncl(x)", 0),
+    ("frexp(x, &n)", "frexpl(x, &n)", 0),
+    ("(frexp(x, &n), n)", "(frexpl(x, &n), n)", 0),
+    ("ilogb(x)", "x == 0 ? INT_MIN : isfinite(x) ? ilogbl(x) : INT_MAX", 0),
+    ("ldexp(x, k)", "ldexpl(x, k)", 0),
+    ("nextafter(x, y)", "neighbour(x, y)", 0),
+    ("nan((Bits)k)", "NAN", 0),
+    ("fdim(x, y)", "fdim(x, y)", 0),
+    ("fma(x, y, u)", "fma(x, y, u)", 0),
+    ("mad(u, v, u)", "u * v + u", 1),
+    # Either zero may be the larger.
+    ("fmax(x, y) + 0", "fmaxl(x, y) + 0", 0),
+    ("fmin(x, y) + 0", "fminl(x, y) + 0", 0),
+    ("maxmag(x, y) + 0", "(fabsl(x) > fabsl(y) ? x : fabsl(y) > fabsl(x) ? y : fmaxl(x, y)) + 0", 0),
+    ("minmag(x, y) + 0", "(fabsl(x) < fabsl(y) ? x : fabsl(y) < fabsl(x) ? y : fminl(x, y)) + 0", 0),
+    ("max(u, v) - min(u, v)", "fabsl(u - v)", 0),
+    ("clamp(x, -u, v)", "fminl(fmaxl(x, -u), v)", 0),
+    ("degrees(x)", "x * 180 / M_PIl", 2),
+    ("radians(x)", "x * M_PIl / 180", 2),
+    ("step(x, y)", "!(y < x)", 0),
+    ("sign(x)", "x != x ? 0 : x == 0 ? x : copysignl(1, x)", 0),
+    # These three have bounds on the absolute error.
+    ("mix(u, v, (T)0.25)", "u + (v - u) / 4", 2),
+    ("smoothstep((T)0.75, (T)1.25, u) + 1", "(t = fminl(fmaxl(2 * u - 1.5, 0), 1), t * t * (3 - 2 * t) + 1)", 4),
+    ("cross((T3)(u, v, 1), (T3)(v, 1, u)).z + 4", "u - v * v + 4", 2),
+    ("length((T2)(x, y))", "sqrtl(x * x + y * y)", 3.75),
+    ("distance((T2)(x, u), (T2)(y, v))", "sqrtl((x - y) * (x - y) + (u - v) * (u - v))", 6.5),
+    ("normalize((T2)(x, y)).x", "direction(x, y)", 4),
+    ("fast_length((T2)(u, v))", "hypotl(u, v)", (None, 8193, None)),
+    ("fast_distance((T2)(u, v), (T2)2)", "hypotl(u - 2, v - 2)", (None, 8193, None)),
+    ("fast_normalize((T2)(u, v)).x", "direction(u, v)", (None, 8193, None)),
 ]
 
-SPECIALS = [0.0, 1.0, 0.5, 2.0, 3.0, 2.0**-149, 2.0**-126, single(3.4e38), single(math.pi), math.inf]
-SPECIALS += [-x for x in SPECIALS] + [math.nan]
-NEAR_QUARTER_TURNS = [float.fromhex(x) for x in ("0x1.f37c8ap+95", "0x1.47d0fep+34", "0x1.f9cbe2p+7", "0x1.628d4cp+40")]
+# The nearest to a quarter turn of all floats, of all doubles, and of small ones; the ends of ranges.
+EDGES = [float.fromhex(x) for x in ("0x1.f37c8ap+95", "0x1.47d0fep+34", "0x1.f9cbe2p+7", "0x1.628d4cp+40")]
+EDGES += [6381956970095103 * 2.0**797, float.fromhex("0x1.6c6cbc45dc8dep+5"), 2.0**14, 2.0**30]
+EDGES += [88.7, 89.4, -103.9, 35.04, 709.78, 710.4, -745.1, 171.6, -178.3, 27.2, 1.5, -2.5, -1e-20]
+EDGES += [2.0**n * (1 + step * 2.0**-53) for n in (0, 1, 2) for step in (-3, -1, 2, 6)]  # roots that are nearly halfway
+POWERS = [(1.41, 2040.5), (0.708, 2040.5), (1 + 2.0**-52, 2.0**61), (-1.1, 7001.0), (1.41, 255.5), (0.708, 255.5)]
+INTEGERS = [0, 1, -1, 2, -2, 3, -3, 5, -20, 100, -701, 2**31 - 1, -(2**31)]
 
 
-def operands():
+def operands(letter, digits, top):
     generator = random.Random(1)
 
-    def any_float():
-        return struct.unpack("<f", generator.randbytes(4))[0]
+    def rounded(x):
+        return math.nan if math.isnan(x) else struct.unpack(letter, struct.pack(letter, max(-most, min(x, most))))[0]
+
+    def any_bits():
+        return struct.unpack(letter, generator.randbytes(struct.calcsize(letter)))[0]
 
     def moderate():
-        reach = generator.choice([1, 1, 4, 20, 110, 20000])
-        return single(generator.choice([0, 0, 1]) + generator.uniform(-reach, reach) * generator.choice([1, 1, 1e-3]))
+        reach = generator.choice([1, 1, 4, 25, 110, 180, 750, 2e4, 3e9])
+        return generator.choice([0, 0, 1]) + generator.uniform(-reach, reach) * generator.choice([1, 1, 1, 1e-3, 1e-7])
 
-    pairs = [*itertools.product(SPECIALS, repeat=2), *((x, 1.0) for x in NEAR_QUARTER_TURNS)]
+    most = math.ldexp(1 - 2.0**-digits, top)
+    specials = [0.0, 1.0, 0.5, 2.0, 3.0, 2.0 ** (3 - top - digits), 2.0 ** (2 - top), most, rounded(math.pi), math.inf]
+    pairs = [(x, 1.0) for x in EDGES] + POWERS
     while len(pairs) < SAMPLES:
-        pairs += [(any_float(), any_float()), (moderate(), moderate())]
-    return pairs[:SAMPLES]
+        pairs += [(any_bits(), any_bits()), (moderate(), moderate()), (moderate(), moderate())]
+    pairs = [tuple(map(rounded, pair)) for pair in pairs]
+    return [*itertools.product([*specials, *(-x for x in specials), math.nan], repeat=2), *pairs][:SAMPLES]
 
 
-def error_in_ulps(found, exact):
-    rounded = single(exact)
-    if math.isnan(exact) or math.isnan(found):
-        return 0 if math.isnan(exact) == math.isnan(found) else math.inf
-    if found == rounded:
-        return 0 if math.copysign(1, found) == math.copysign(1, rounded) else math.inf
-    found, exact = (max(-(2.0**128), min(2.0**128, x)) for x in (found, exact))
-    return abs(found - exact) / 2.0 ** max(math.frexp(exact)[1] - 24 if exact else -149, -149)
+def references(name, cases):
+    """A library whose function kN fills in the errors of case N."""
+    host, _, digits, top = TYPES[name]
+    source = f'#include "{SOURCES / "exact.c"}"\n' + "".join(
+        f"""void k{n}(double *errors, const double *found, const double *in)
+        {{
+            for (int i = 0; i < {SAMPLES}; i++) {{
+                long double x = in[3 * i], y = in[3 * i + 1], {VARIABLES}, k = in[3 * i + 2];
+                errors[i] = ulps(found[i], {exact}, {"x == 0 || isinf(x) || x == 1" if "(x" in text else 0});
+            }}
+        }}\n"""
+        for n, (text, exact, _) in enumerate(cases)
+    )
+    options = [f"-DT={host}", f"-DDIGITS={digits}", f"-DTOP_EXPONENT={top}", "-shared", "-fPIC", "-lm"]
+    subprocess.run(["cc", write("reference.c", source), *options, "-o", HERE / f"{name}.so"], check=True)
+    return ctypes.CDLL(HERE / f"{name}.so")
+
+
+def kernels(name, cases):
+    source = f"""#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    typedef {name} T; typedef {name}2 T2; typedef {name}3 T3;
+    typedef {dict(half="ushort", float="uint", double="ulong")[name]} Bits;\n"""
+    variables = VARIABLES.replace(", 1)", ", (T)1)")
+    source += "".join(
+        f"""kernel void k{n}(global double *out, global double *in)
+        {{
+            size_t i = get_global_id(0);
+            T x = in[3 * i], y = in[3 * i + 1], {variables}, k = in[3 * i + 2];
+            out[i] = {case[0]};
+        }}\n"""
+        for n, case in enumerate(cases)
+    )
+    return build(name, source)
 
 
 class Math(unittest.TestCase):
-    def test_bounds(self):
-        kernels = [
-            f"kernel void k{n}(global float *o, global float *v) "
-            f"{{ size_t i = get_global_id(0); float x = v[2 * i], y = v[2 * i + 1], t; int n; o[i] = {case[0]}; }}"
-            for n, case in enumerate(CASES)
-        ]
-        module, pairs = build("math", "\n".join(kernels)), operands()
-        arguments = [buffer("f", [0] * SAMPLES), buffer("f", itertools.chain(*pairs))]
-        for n, (text, exact, bound) in enumerate(CASES):
+    def check_bounds(self, name):
+        index = list(TYPES).index(name)
+        cases = [(text, exact, bound[index] if isinstance(bound, tuple) else bound) for text, exact, bound in CASES]
+        cases = [case for case in cases if case[2] is not None]
+        module, library = kernels(name, cases), references(name, cases)
+        rows = [(*pair, k) for pair, k in zip(operands(*TYPES[name][1:]), itertools.cycle(INTEGERS))]
+        arguments = [buffer("d", [0] * SAMPLES), buffer("d", itertools.chain(*rows))]
+        given, errors = struct.pack(f"{3 * SAMPLES}d", *arguments[1][1]), (ctypes.c_double * SAMPLES)()
+        for n, (text, _, bound) in enumerate(cases):
             with self.subTest(text):
-                found = run(module, f"k{n}", arguments, 64, SAMPLES // 64)[0]
-                error, pair, value = max((error_in_ulps(f, exact(*p)), p, f) for p, f in zip(pairs, found))
+                options = ["--target", ("gfx1030", "gfx1100", "gfx1201")[(n + index) % 3]]
+                found = run(module, f"k{n}", arguments, 64, SAMPLES // 64, 32 << n % 2, options)[0]
+                library[f"k{n}"](errors, struct.pack(f"{SAMPLES}d", *found), given)
+                worst = max(range(SAMPLES), key=errors.__getitem__)
                 if "SAMPLES" in os.environ:
-                    print(f"{text:24} {error:6.2f} of {bound}")
-                self.assertLessEqual(error, bound, f"{pair} gives {value}, not {exact(*pair)}")
+                    print(f"{name:6} {text:48} {errors[worst]:6.2f} of {bound}")
+                self.assertLessEqual(errors[worst], bound, f"{rows[worst]} gives {found[worst]}")
+
+    def test_half(self):
+        self.check_bounds("half")
+
+    def test_float(self):
+        self.check_bounds("float")
+
+    def test_double(self):
+        self.check_bounds("double")
+
+    def test_no_function_is_left_out(self):
+        table = (SOURCES.parents[1] / "src/spirv/kernel/std.def").read_text().split("-- Integers --")[0]
+        names = set(re.findall(r"^[A-Z]+\(\w+, (\w+),", table, re.M))
+        self.assertGreater(len(names), 100)
+        self.assertEqual(names - set(re.findall(r"\w+", " ".join(case[0] for case in CASES))), set())
+
+    def test_constant_angles(self):
+        angles = [1e22, 6381956970095103 * 2.0**797, 5.0]
+        body = "".join(f"o[{i}] = cos({angle!r});" for i, angle in enumerate(angles))
+        [found] = run(build("angles", f"kernel void k(global double *o) {{ {body} }}"), "k", [buffer("d", angles)])
+        for angle, value in zip(angles, found):
+            self.assertAlmostEqual(value / math.cos(angle), 1, 14)
 
 
 if __name__ == "__main__":

@@ -92,10 +92,15 @@ static Gamma split_gamma(IrBuilder *b, IrValue x)
     return (Gamma){power, ir_pair_either(b, reflects, reflected, divisor)};
 }
 
+static IrValue is_whole(IrBuilder *b, IrValue x)
+{
+    return ir_compare(b, IR_FCMP, IR_EQ, std_floor(b, &x), x);
+}
+
 static IrValue is_pole(IrBuilder *b, IrValue x)
 {
-    IrValue is_whole = ir_compare(b, IR_FCMP, IR_EQ, std_floor(b, &x), x);
-    return ir_op2(b, IR_AND, is_whole, ir_float_compare_with(b, IR_LE, x, 0));
+    IrValue whole = is_whole(b, x);
+    return ir_op2(b, IR_AND, whole, ir_float_compare_with(b, IR_LE, x, 0));
 }
 
 /* The function is negative where the floor is negative and odd. */
@@ -111,6 +116,8 @@ IrValue std_tgamma(IrBuilder *b, const IrValue *operands)
     IrValue x = ir_float_to(b, operands[0], IR_B64);
     Gamma gamma = split_gamma(b, std_limited(b, x, 200.5));
     IrValue result = ir_pair_exp(b, gamma.power, std_inverse(b, ir_pair_round(b, gamma.divisor)));
+    IrValue factorial = ir_op1(b, IR_FROUND, result); /* programs convert the small ones to integers */
+    result = std_either(b, is_whole(b, x), factorial, result);
     result = std_either(b, is_negative(b, x), std_negated(b, result), result);
     result = std_constant_if(b, is_pole(b, x), NAN, result);
     return std_where(b, x, IR_EQ, 0, ir_copy_sign(b, ir_float_like(b, x, INFINITY), x), result);
