@@ -55,26 +55,44 @@ class Modules(CommandTest):
         self.write("in/body.glsl", "void main() {}\n")
         self.assertEqual([row["file"] for row in self.rows("compile", "in")], ["in/whole.glsl"])
 
+    def stand_in_for(self, program):
+        """It records its command, and writes a module that we know. Returns the environment that finds it."""
+        self.write(f"bin/{program}", f"#!{sys.executable}\nimport json, shutil, sys\n"
+                   "json.dump(sys.argv, open('words', 'w'))\n"
+                   "shutil.copy('scale.spv', next(word for word in sys.argv if word.endswith('.spv')))\n")
+        os.chmod(f"bin/{program}", 0o755)
+        return {"PATH": os.path.abspath("bin")}
+
+    def recorded(self):
+        return " ".join(json.loads(self.read("words")))
+
     def test_slang_and_wgsl_go_through_their_compilers(self):
-        """A stand-in records its command, and writes a module that we know."""
         for name, text, program, options, words in [
-            ("x.slang", '[shader("compute")] void main() {}', "slangc", ["-DA=1"],
-             r"-lang slang in/x\.slang -target spirv -fvk-use-entrypoint-name -o \S+ -Iin/ -DA=1 -g$"),
+            ("x.slang", '[shader("compute")] void main() {}', "slangc", ["-DA=1", "--stage", "comp"],
+             r"-lang slang in/x\.slang -target spirv -fvk-use-entrypoint-name -matrix-layout-column-major -o \S+ "
+             r"-depfile \S+ -Iin/ -DA=1 -g$"),
             ("x.wgsl", "@compute @workgroup_size(1) fn main() {}", "naga", [],
-             r"--input-kind wgsl -g in/x\.wgsl \S+\.spv$"),
+             r"--input-kind wgsl --index-bounds-check-policy restrict .* -g in/x\.wgsl \S+\.spv$"),
         ]:
             self.write(f"in/{name}", text)
             self.write(f"in/library_{name}", "// no entry point")
-            path = {"PATH": os.path.abspath("bin")}
-            self.assert_refused(f"{name} needs {program} (", "compile", "in", env=path)
-            self.write(f"bin/{program}", f"#!{sys.executable}\nimport json, shutil, sys\n"
-                       "json.dump(sys.argv, open('words', 'w'))\n"
-                       "shutil.copy('scale.spv', next(word for word in sys.argv if word.endswith('.spv')))\n")
-            os.chmod(f"bin/{program}", 0o755)
-            self.assertEqual([row["file"] for row in self.rows("compile", "in", "-g", *options, env=path)],
-                             [f"in/{name}"])
-            self.assertRegex(" ".join(json.loads(self.read("words"))), words)
+            self.assert_refused(f"{name} needs {program} (", "compile", "in", env={"PATH": os.path.abspath("bin")})
+            rows = self.rows("compile", "in", "-g", *options, env=self.stand_in_for(program))
+            self.assertEqual([row["file"] for row in rows], [f"in/{name}"])
+            self.assertRegex(self.recorded(), words)
             os.remove(f"in/{name}")
+
+    def test_slang_without_attributes_gets_its_stage(self):
+        self.write("x.slang", "void main() {}")
+        self.call("compile", "x.slang", "--stage", "comp", env=self.stand_in_for("slangc"))
+        self.assertIn(" -stage compute ", self.recorded())
+
+    def test_the_options_of_wgsl(self):
+        self.write("x.wgsl", "@id(0) override n = 1; @compute @workgroup_size(n) fn main() {}")
+        path = self.stand_in_for("naga")
+        self.assert_refused("-X --override", "compile", "x.wgsl", "--spec", "0=2", env=path)
+        self.call("compile", "x.wgsl", "-X", "--index-bounds-check-policy", "-X", "unchecked", env=path)
+        self.assertEqual(self.recorded().count("--index-bounds-check-policy"), 1)
 
     def test_a_pixel_shader_that_was_taken_for_compute(self):
         self.write("x.glsl", PIXELS)

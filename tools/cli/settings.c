@@ -132,7 +132,10 @@ void apply_setting(Arena *arena, Settings *settings, int option)
     case OPTION_TARGET: options->target = target_option(optarg); break;
     case OPTION_WAVE: options->wave_size = 32u << choice_option("--wave", optarg, "32|64"); break;
     case OPTION_ENTRY: options->entry = optarg; break;
-    case OPTION_SPEC: add_spec_option(arena, &settings->specs); break;
+    case OPTION_SPEC:
+        add_spec_option(arena, &settings->specs);
+        settings->source.is_specialised = true;
+        break;
     case OPTION_NO_OPTIMIZE: options->flags |= WS_NO_OPTIMIZE; break;
     case OPTION_VALIDATE: options->flags |= WS_VALIDATE; break;
     case OPTION_SKIP: options->skip = options->skip ? format(arena, "%s,%s", options->skip, optarg) : optarg; break;

@@ -23,14 +23,31 @@ static void translate_glsl(Arena *arena, Translation *t)
     run_translator(arena, t, glslang_command(arena, t, (Strings){0}), NULL);
 }
 
-/* With no entry point named, the module gets each function that has a [shader] attribute. */
+/* With no entry point named, the module gets each function whose attributes give it a stage. A stage that is given
+ * alone would make `main` the only one. */
+static void add_slang_entry(Arena *arena, const Translation *t, Strings *command)
+{
+    static const char *const stages[][2] = {
+        {"comp", "compute"}, {"vert", "vertex"}, {"frag", "fragment"}, {"geom", "geometry"},
+        {"tesc", "hull"},    {"tese", "domain"}, {"mesh", "mesh"},     {"task", "amplification"},
+    };
+    if (t->entry)
+        ADD_STRINGS(arena, command, "-entry", t->entry);
+    else if (has_word(t, "shader") || has_word(t, "numthreads"))
+        return;
+    const char *stage = stated_stage(arena, t);
+    for (size_t i = 0; stage && i < COUNT_OF(stages); i++)
+        if (strcmp(stages[i][0], stage) == 0)
+            ADD_STRINGS(arena, command, "-stage", stages[i][1]);
+}
+
+/* The matrix layout is slangc's default, which its manual says may change. Only its own rule lists what is imported. */
 static void translate_slang(Arena *arena, Translation *t)
 {
     Strings command = {0};
     ADD_STRINGS(arena, &command, "slangc", "-lang", "slang", t->input, "-target", "spirv", "-fvk-use-entrypoint-name",
-                "-o", t->output);
-    if (t->entry)
-        ADD_STRINGS(arena, &command, "-entry", t->entry);
+                "-matrix-layout-column-major", "-o", t->output, "-depfile", t->depfile);
+    add_slang_entry(arena, t, &command);
     add_preprocessor_options(arena, t, &command);
     if (t->options->debug)
         add_string(arena, &command, "-g");
@@ -39,12 +56,27 @@ static void translate_slang(Arena *arena, Translation *t)
     run_translator(arena, t, command, NULL);
 }
 
+/* No access of WGSL's may leave its variable, but naga checks none unless it is told to. Buffers and images have the
+ * hardware's checks. naga refuses an option that is given twice. */
+static void add_bounds_policies(Arena *arena, const Translation *t, Strings *command)
+{
+    static const char *const policies[][2] = {{"--index-bounds-check-policy", "restrict"},
+                                              {"--buffer-bounds-check-policy", "unchecked"},
+                                              {"--image-load-bounds-check-policy", "unchecked"}};
+    for (size_t i = 0; i < COUNT_OF(policies); i++)
+        if (!has_string(t->options->translator, policies[i][0]))
+            ADD_STRINGS(arena, command, policies[i][0], policies[i][1]);
+}
+
 static void translate_wgsl(Arena *arena, Translation *t)
 {
     if (t->options->preprocessor.count)
         fail(arena, "%s: WGSL has no preprocessor, so it takes neither -D nor -I", t->module->path);
+    if (t->options->is_specialised && has_word(t, "override"))
+        fail(arena, "%s: --spec cannot reach an override; use -X --override -X NAME=VALUE", t->module->path);
     Strings command = {0};
     ADD_STRINGS(arena, &command, "naga", "--input-kind", "wgsl");
+    add_bounds_policies(arena, t, &command);
     if (t->options->debug)
         add_string(arena, &command, "-g");
     add_strings(arena, &command, t->options->translator.items, t->options->translator.count);

@@ -13,6 +13,7 @@ typedef struct SourceOptions {
     const char *default_stage; /* for a file whose name has none; or NULL */
     bool debug;                /* keep source lines in the module */
     bool uses_dxc;
+    bool is_specialised;  /* by --spec */
     bool takes_any_entry; /* of HLSL that has several, and no main */
     RegisterShifts shifts;
 } SourceOptions;
