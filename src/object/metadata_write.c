@@ -202,6 +202,8 @@ static void pack_kernel(Packer *packer, const CompiledCode *input)
 
 /* ---- The formats of printf ---- */
 
+#define UNUSED_FORMAT "0:0:"
+
 static uint32_t format_count(const CompiledCode *input)
 {
     return input->data ? input->data->formats.count : 0;
@@ -213,7 +215,8 @@ static int compare_formats(const void *x, const void *y)
     return (first > second) - (first < second);
 }
 
-/* Each once, though kernels share the functions that print. */
+/* Each once, though kernels share the functions that print. HIP has records of another kind, and would crash on ours.
+ * It fails the launch instead if two formats are alike, so the list starts with a pair that no record uses. */
 static PrintFormats list_formats(Arena *arena, const CompiledCode *kernels, uint32_t count)
 {
     VECTOR(PrintFormat) all = {0};
@@ -223,6 +226,8 @@ static PrintFormats list_formats(Arena *arena, const CompiledCode *kernels, uint
     if (all.count)
         qsort(all.items, all.count, sizeof *all.items, compare_formats);
     PrintFormats texts = {0};
+    for (uint32_t i = 0; all.count && i < 2; i++)
+        VECTOR_PUSH(arena, texts, UNUSED_FORMAT);
     for (uint32_t i = 0; i < all.count; i++) {
         if (!i || all.items[i].number != all.items[i - 1].number)
             VECTOR_PUSH(arena, texts, all.items[i].text);
@@ -238,6 +243,7 @@ size_t metadata_size_bound(const CompiledCode *input)
 {
     enum { FIXED_BYTES = 576 + 80 * HIDDEN_FIELDS, ARGUMENT_BYTES = 192, STRING_HEAD_BYTES = 5 };
     size_t bound = FIXED_BYTES + 2 * strlen(input->shader->entry) + ARGUMENT_BYTES * input->shader->argument_count;
+    bound += 2 * sizeof UNUSED_FORMAT;
     for (uint32_t i = 0; i < format_count(input); i++)
         bound += STRING_HEAD_BYTES + strlen(input->data->formats.items[i].text);
     return bound;

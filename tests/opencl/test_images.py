@@ -30,7 +30,8 @@ kernel void shapes(global int *o, image1d_t a, image1d_buffer_t b, image1d_array
     int i = *o;
     *o++ = read_imagei(a, i).x, *o++ = read_imagei(a, edge, 9 * i).x, *o++ = read_imagei(b, i).x;
     *o++ = read_imagei(c, (int2)(i, 2)).x, *o++ = read_imagei(c, edge, (float2)(i, 1.6f)).x;
-    *o++ = read_imagei(d, edge, (int2)(-i, i)).x, *o++ = read_imageui(e, edge, (int4)(i, 1, 7, 0)).x;
+    *o++ = read_imagei(d, CLK_ADDRESS_CLAMP_TO_EDGE, (int2)(-i, i)).x;
+    *o++ = read_imageui(e, edge, (int4)(i, 1, 7, 0)).x;
     *o++ = read_imagei(e, (int4)(i, 0, 1, 0)).x, *o++ = read_imagei(f, edge, (int4)(i, 1, 1, 0)).x;
     *o++ = read_imagei(f, (int4)(i, 0, 2, 0)).x, *o++ = read_imagef(g, edge, (int2)(i, 1));
     *o++ = get_image_width(a), *o++ = get_image_width(b), *o++ = get_image_array_size(c), *o++ = get_image_dim(d).y;

@@ -16,9 +16,11 @@ PRINTS = [
     ('"%v2hhd %v3hx %.1v4hlf %v2ld", (char2)(n, 1), (ushort3)n, (float4)(n, 0, 1, 2), (long2)n',
      "-3,1 fffd,fffd,fffd -3.0,0.0,1.0,2.0 -3,-3"),
     ('"%v16hlu %v2lg %p", (uint16)1, (double2)n, (global void *)(size_t)-n', "1," * 15 + "1 -3,-3 0x3"),
+    ('"%zu %td %4s|%.2v2hf", (size_t)-n, (ptrdiff_t)n, "", (half2)n', "3 -3     |-3.00,-3.00"),
 ]  # fmt: skip
 
-SOURCE = "kernel void forms(int n) {" + "".join(f'printf({a}); printf("\\n");' for a, _ in PRINTS) + "}"
+SOURCE = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
+SOURCE += "kernel void forms(int n) {" + "".join(f'printf({a}); printf("\\n");' for a, _ in PRINTS) + "}"
 SOURCE += r"""
 int say(int n) { return printf("lane %d\n", n); }
 kernel void odd(void) { if (get_global_id(0) & 1) say(get_global_id(0)); }
@@ -62,6 +64,13 @@ class Program(unittest.TestCase):
     def test_formats(self):
         self.assertEqual(self.printed("forms", 1, "--arg", "i32=-3").splitlines(), [text for _, text in PRINTS])
 
+    def test_wrong_formats_are_refused(self):
+        cases = {"lacks": '"%*d", 2, 3', "2 components for a conversion of 4": '"%v4hld", (int2)1', "more conv": '"%d"'}
+        source = "".join(f"kernel void k{n}(void) {{ printf({text}); }}" for n, text in enumerate(cases.values()))
+        module = build("wrong", source, "-X", "-w")
+        for n, message in enumerate(cases):
+            self.assertIn(message, wavesmith("compile", module, "--entry", f"k{n}").stderr)
+
     def test_each_lane_prints_once(self):
         lines = self.printed("odd", 40, "--groups", 3).splitlines()
         self.assertCountEqual(lines, [f"lane {i}" for i in range(1, 120, 2)])
@@ -80,6 +89,10 @@ class Program(unittest.TestCase):
     def test_the_oldest_language(self):
         module = build("old", "kernel void k(global int *o) { *o = get_global_size(*o); }", "-X", "-cl-std=CL1.1")
         self.assertEqual(run(module, "k", [buffer("i", [7])]), [[1]])
+
+    def test_correct_rounding_is_not_promised(self):
+        source, option = write("empty.cl", "kernel void k(void) {}"), "-cl-fp32-correctly-rounded-divide-sqrt"
+        self.assertIn(f"{option} is not supported", wavesmith("compile", source, "-X", option).stderr)
 
     def test_lines_of_included_files(self):
         write("inner.h", "kernel void k(global float *o)\n{\n    o[1] = outer(o[2] / o[3]);\n}\n")

@@ -51,3 +51,8 @@ kernel void remember(global int *io)
     io[0] = totals[1];
     io[1] = totals[1] - 2 * totals[0];
 }
+
+kernel void recall(global int *out)
+{
+    *out = ++totals[1];
+}

@@ -1,6 +1,8 @@
 /* Prints the GPU's name. Then launches a kernel for each line of standard input, and writes its buffers back:
  *
- *     OBJECT KERNEL GROUPS_X GROUPS_Y GROUPS_Z SIZE_X SIZE_Y SIZE_Z [buffer FILE | word NUMBER | local BYTES]... */
+ *     OBJECT KERNEL GROUPS_X GROUPS_Y GROUPS_Z SIZE_X SIZE_Y SIZE_Z [buffer FILE | word NUMBER | local BYTES]...
+ *
+ * OpenCL also has `image FILE TYPE ORDER CHANNEL_TYPE X Y Z` and `sampler NORMALISED ADDRESSING FILTER`. */
 #include "launcher.h"
 
 #include <stdio.h>
@@ -54,9 +56,23 @@ static Argument next_argument(char **line)
         return (Argument){WORD, .word = next_number(line)};
     if (strcmp(kind, "local") == 0)
         return (Argument){LOCAL, .size = next_number(line)};
-    Argument buffer = {BUFFER, .path = next_word(line)};
-    buffer.bytes = read_file(buffer.path, &buffer.size);
-    return buffer;
+    if (strcmp(kind, "sampler") == 0) {
+        Argument argument = {.kind = SAMPLER};
+        argument.sampler.is_normalised = next_number(line);
+        argument.sampler.addressing = next_number(line);
+        argument.sampler.filter = next_number(line);
+        return argument;
+    }
+    Argument memory = {strcmp(kind, "image") == 0 ? IMAGE : BUFFER, .path = next_word(line)};
+    memory.bytes = read_file(memory.path, &memory.size);
+    if (memory.kind == IMAGE) {
+        memory.image.type = next_number(line);
+        memory.image.order = next_number(line);
+        memory.image.channel_type = next_number(line);
+        for (unsigned axis = 0; axis < 3; axis++)
+            memory.image.size[axis] = next_number(line);
+    }
+    return memory;
 }
 
 static void serve(char *line)
@@ -72,7 +88,7 @@ static void serve(char *line)
         request.arguments[request.argument_count++] = next_argument(&line);
     launch(&request);
     for (uint32_t i = 0; i < request.argument_count; i++)
-        if (request.arguments[i].kind == BUFFER)
+        if (request.arguments[i].path)
             write_back(&request.arguments[i]);
     free((void *)request.elf);
 }

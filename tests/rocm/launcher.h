@@ -6,15 +6,21 @@
 
 enum { MAX_ARGUMENTS = 32 };
 
-typedef enum Kind { BUFFER, WORD, LOCAL } Kind;
+typedef enum Kind { BUFFER, WORD, LOCAL, IMAGE, SAMPLER } Kind;
 
 /* One entry of the metadata's `.args`. */
 typedef struct Argument {
     Kind kind;
-    const char *path; /* of a buffer */
-    void *bytes;      /* of a buffer, before and after */
-    size_t size;      /* of a buffer, or of workgroup memory */
+    const char *path; /* of a buffer or an image */
+    void *bytes;      /* of either, before and after */
+    size_t size;      /* of either, or of workgroup memory */
     uint32_t word;
+    struct {
+        uint32_t type, order, channel_type, size[3];
+    } image; /* in OpenCL's numbers, as is the sampler */
+    struct {
+        uint32_t is_normalised, addressing, filter;
+    } sampler;
 } Argument;
 
 typedef struct Request {

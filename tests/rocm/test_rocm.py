@@ -5,6 +5,7 @@
 
 import itertools
 import json
+import math
 import os
 import struct
 import subprocess
@@ -20,10 +21,38 @@ CHIPS = ("gfx1030", "gfx1100", "gfx1151", "gfx1201")
 FOLDER = tempfile.TemporaryDirectory()
 TEMPORARY = Path(FOLDER.name)
 
+# OpenCL's numbers.
+PLANE, VOLUME, PLANES, ROW, ROWS, BUFFER_ROW = range(0x10F1, 0x10F7)
+RED, RGBA, BGRA, DEPTH = 0x10B0, 0x10B5, 0x10B6, 0x10BD
+UNORM8, SIGNED8, SIGNED32, FLOAT = 0x10D2, 0x10D7, 0x10D9, 0x10DE
+EDGE, BORDER, REPEAT, MIRROR = range(0x1131, 0x1135)
+NEAREST, LINEAR = 0x1140, 0x1141
+
+PRINTED = [
+    "-3 -3,1 " + ",".join("1" * 16),
+    "|   |ab   |-3: 100%",
+    "roughly -3.0,0.5,inf, withheld -300, \\n",
+    "-12884901888 fffffffffffffffd A -3.000000e+100",
+]
+
+
+@dataclass
+class Image:
+    """A texel has 32 bits, and holds its own index plus 1."""
+
+    kind: int
+    size: tuple
+    order: int = RED
+    channel_type: int = SIGNED32
+
+    def texels(self):
+        count = math.prod(self.size)
+        return struct.pack(f"<{count}{'f' if self.channel_type == FLOAT else 'i'}", *range(1, count + 1))
+
 
 @dataclass
 class Case:
-    """An argument is a list for a buffer of 32-bit integers, a number, or text. The first buffer holds the result."""
+    """An argument is a list for a buffer of 32-bit integers, an Image, a number, or text. The first is the result."""
 
     source: str
     kernel: str
@@ -39,6 +68,31 @@ def descriptor(values, chip):
     return [values, 4 * len(values), 0x31016FAC if chip == "gfx1030" else 0x30016FAC]
 
 
+def image_cases():
+    def case(kernel, size, arguments, expected):
+        return Case("images.cl", kernel, (1, 1, 1), size, arguments, expected, set())
+
+    images = [Image(ROW, (5, 1, 1)), Image(BUFFER_ROW, (7, 1, 1)), Image(ROWS, (5, 3, 1)), Image(PLANE, (70, 9, 1))]
+    images += [Image(PLANES, (5, 2, 4)), Image(VOLUME, (5, 2, 6)), Image(PLANE, (5, 2, 1), DEPTH, FLOAT)]
+    expected = [5, 2, 12, 71, 27, 22, 7, 5, 7, 3, 70, 9, 4, 6, RED, SIGNED32, DEPTH, FLOAT]
+    yield case("shapes", (1, 1, 1), [[1] * len(expected), *images], expected)
+    for is_normalised, addressing, filtering, place, red in [
+        (0, EDGE, NEAREST, (2 - 2**-12, 9, 0), 6),
+        (0, BORDER, NEAREST, (-0.25, 0, 0), 0),
+        (0, EDGE, LINEAR, (0.75, 1, 1), 7.25),
+        (1, REPEAT, NEAREST, (-0.125, 1.25, 0.75), 12),
+        (1, MIRROR, LINEAR, (1.25, 0.25, -0.25), 3.5),
+    ]:
+        io = [int(4096 * x) for x in place]
+        sampler = f"sampler {is_normalised} {addressing} {filtering}"
+        yield case("look", (1, 1, 1), [io, Image(VOLUME, (4, 2, 2), RED, FLOAT), sampler], [4 * red, 4, io[2]])
+    painted = [-1 << 24 | x << 16 | y << 8 for y in range(9) for x in range(20)]
+    yield case("paint", (20, 9, 1), [Image(PLANE, (20, 9, 1), BGRA, UNORM8)], painted)
+    yield case("negate", (5, 2, 6), [Image(VOLUME, (5, 2, 6))], list(range(-1, -61, -1)))
+    saturated = [int.from_bytes(struct.pack("b", n) * 4, "little", signed=True) for n in (-128, -100, 0, 100, 127)]
+    yield case("fill", (5, 1, 1), [Image(BUFFER_ROW, (5, 1, 1), RGBA, SIGNED8)], saturated)
+
+
 def cases_for(runtime, chip, wave):
     numbers = [i * 37 % 1000 for i in range(192)]
     primes, places = (2, 3, 5, 7, 11), itertools.product(range(2), range(9), range(10))
@@ -49,6 +103,10 @@ def cases_for(runtime, chip, wave):
     spilled = [x * (x % 300) + (x % 8) ** 2 + wave for x in numbers]
     yield Case("kernels.cl", "spill", (2, 1, 1), (96, 1, 1), [numbers, 300], spilled, {"scratch"})
     yield Case("kernels.cl", "remember", (1, 1, 1), (1, 1, 1), [[1, 0]], [27, 7], set())
+    if runtime == "opencl":
+        yield Case("kernels.cl", "recall", (1, 1, 1), (1, 1, 1), [[0]], [28], set())
+        yield Case("prints.cl", "forms", (1, 1, 1), (1, 1, 1), [[-3]], [0], set())
+        yield from image_cases()
     if runtime != "hip":
         rotated = [numbers[(i + 2) % 96] + 1000 * numbers[i] for i in range(96)]
         yield Case("kernels.cl", "rotate_twice", (1, 1, 1), (96, 1, 1), [numbers[:96], "local 384"], rotated, {"lds"})
@@ -77,8 +135,11 @@ def request(number, case, chip, wave):
     code = compiled(module, "--all-entries", "--target", chip, "--wave", str(wave), "--spec", f"0={wave}")
     words = [code, case.kernel, *case.groups, *case.size]
     for position, argument in enumerate(case.arguments):
-        if isinstance(argument, list):
-            path = TEMPORARY / f"buffer{number}.{position}"
+        path = TEMPORARY / f"buffer{number}.{position}"
+        if isinstance(argument, Image):
+            path.write_bytes(argument.texels())
+            words += ["image", path, argument.kind, argument.order, argument.channel_type, *argument.size]
+        elif isinstance(argument, list):
             path.write_bytes(struct.pack(f"<{len(argument)}i", *argument))
             words += ["buffer", path]
         else:
@@ -105,7 +166,8 @@ class Runtimes:
         cases = [(case, wave) for wave in (32, 64) for case in cases_for(runtime, chip, wave)]
         lines = "".join(request(number, case, chip, wave) for number, (case, wave) in enumerate(cases))
         result, log = self.start(program, chip, lines.encode())
-        self.assertEqual((result.returncode, result.stderr, result.stdout.split()), (0, b"", [chip.encode()]))
+        self.assertEqual((result.returncode, result.stderr), (0, b""))
+        self.assertEqual(result.stdout.decode().splitlines(), [chip] + PRINTED * (2 if runtime == "opencl" else 0))
         self.assertEqual(len(log), len(cases))
         for number, ((case, wave), entry) in enumerate(zip(cases, log)):
             with self.subTest(f"{case.source} {case.kernel} on {chip}, wave{wave}"):
@@ -183,6 +245,23 @@ class Current(Runtimes, unittest.TestCase):
         launcher = self.build([HERE / "opencl.c", HERE / "launcher.c"], "libOpenCL.so.*")
         for chip in CHIPS:
             self.check_cases("opencl", launcher, chip)
+
+    def test_a_full_printf_buffer_keeps_whole_records(self):
+        launcher = self.build([HERE / "opencl.c", HERE / "launcher.c"], "libOpenCL.so.*")
+        case = Case("prints.cl", "flood", (1, 1, 1), (64, 1, 1), [[0]], [], set())
+        result, _ = self.start(launcher, "gfx1100", request(0, case, "gfx1100", 32).encode())
+        [successes] = struct.unpack("<i", (TEMPORARY / "buffer0.0").read_bytes())
+        self.assertIn(successes, range(1, 64 * 520))
+        self.assertEqual((result.returncode, result.stdout.split()), (0, [b"gfx1100"] + [b"," * 15] * successes))
+
+    def test_hip_refuses_printf(self):
+        launcher = self.build([HERE / "hip.c", HERE / "launcher.c"], "libamdhip64.so.*")
+        source = TEMPORARY / "hello.cl"
+        source.write_text('kernel void hello(int n) { printf("%d\\n", n); }')
+        case = Case(source, "hello", (1, 1, 1), (1, 1, 1), [3], [], set())
+        result, _ = self.start(launcher, "gfx1100", request(0, case, "gfx1100", 32).encode())
+        self.assertEqual((result.returncode, result.stdout), (1, b"gfx1100\n"))
+        self.assertRegex(result.stderr.decode(), "hipModuleLaunchKernel: status")
 
 
 if __name__ == "__main__":

@@ -121,6 +121,9 @@ static const char spirv_extensions[] =
 
 void opencl_commands(Arena *arena, const OpenclSource *source, Strings commands[OPENCL_STEP_COUNT])
 {
+    static const char rounding[] = "-cl-fp32-correctly-rounded-divide-sqrt"; /* which leaves no trace in SPIR-V */
+    if (has_string(source->options, rounding))
+        fail(arena, "%s is not supported; work in double, and convert the result to float", rounding);
     Pair pair = find_pair(arena, source);
     const char *bitcode = join_path(arena, source->folder, "module.bc");
     const char *prelude = opencl_prelude(arena);

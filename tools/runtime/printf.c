@@ -1,5 +1,6 @@
 /* The host's half of OpenCL's printf: turns a kernel's records into text, by the formats in its code object.
- * Neither is trusted, so the C library gets only conversions that are put together here. */
+ * Neither is trusted, so the C library gets only conversions that are put together here. The compiler has left only
+ * scalars in the formats, and no length modifiers. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,8 +13,7 @@ typedef struct Span {
 } Span;
 
 typedef struct Conversion {
-    char head[24];        /* the percent sign, flags, width and precision */
-    unsigned count, bits; /* of components; and of each, if a length says so */
+    char head[24]; /* the percent sign, flags, width and precision */
     char letter;
 } Conversion;
 
@@ -48,17 +48,9 @@ static const char *parse_conversion(const char *text, Conversion *conversion)
     const char *at = skip_digits(text + 1 + MIN(strspn(text + 1, "-+ #0"), 8));
     if (*at == '.')
         at = skip_digits(at + 1);
-    *conversion = (Conversion){.count = 1};
+    *conversion = (Conversion){.letter = *at};
     memcpy(conversion->head, text, (size_t)(at - text));
-    if (*at == 'v') {
-        conversion->count = (unsigned)strtoul(at + 1, NULL, 10);
-        at = skip_digits(at + 1);
-    }
-    size_t length = strspn(at, "hl");
-    if (*at == 'h' && at[length - 1] == 'h')
-        conversion->bits = length == 1 ? 16 : 8;
-    conversion->letter = at[length];
-    return conversion->count && at[length] && strchr("diouxXfFeEgGaAcsp", at[length]) ? at + length + 1 : NULL;
+    return *at && strchr("diouxXfFeEgGaAcsp", *at) ? at + 1 : NULL;
 }
 
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
@@ -75,7 +67,6 @@ static void print_number(const Conversion *conversion, Span value, FILE *out)
         double real;
     } number = {0};
     memcpy(&number, value.bytes, value.size);
-    unsigned bits = conversion->bits ? conversion->bits : 8 * (unsigned)value.size;
     if (conversion->letter == 'p')
         fputs("0x", out);
     if (is_real)
@@ -83,9 +74,9 @@ static void print_number(const Conversion *conversion, Span value, FILE *out)
     else if (is_character)
         fprintf(out, format, (int)(uint8_t)number.bits);
     else if (strchr("di", conversion->letter))
-        fprintf(out, format, (long long)sign_extend(number.bits, bits));
+        fprintf(out, format, (long long)sign_extend(number.bits, 8 * (unsigned)value.size));
     else
-        fprintf(out, format, (unsigned long long)(number.bits & low_bits(bits)));
+        fprintf(out, format, (unsigned long long)number.bits);
 }
 
 static bool print_value(const Conversion *conversion, Span value, FILE *out)
@@ -95,13 +86,9 @@ static bool print_value(const Conversion *conversion, Span value, FILE *out)
         snprintf(format, sizeof format, "%ss", conversion->head);
         return memchr(value.bytes, '\0', value.size) && fprintf(out, format, value.bytes) >= 0;
     }
-    size_t size = value.size / (conversion->count == 3 ? 4 : conversion->count);
-    if (size != sizeof(uint32_t) && size != sizeof(uint64_t))
+    if (value.size != sizeof(uint32_t) && value.size != sizeof(uint64_t))
         return false;
-    for (unsigned i = 0; i < conversion->count; i++) {
-        fputs(i ? "," : "", out);
-        print_number(conversion, (Span){value.bytes + i * size, size}, out);
-    }
+    print_number(conversion, value, out);
     return true;
 }
 
@@ -111,8 +98,7 @@ static const char *print_character(const char *text, FILE *out)
     static const struct {
         const char *spelling;
         char meaning;
-    } escapes[] = {{"%%", '%'},   {"\\a", '\a'}, {"\\b", '\b'}, {"\\f", '\f'},  {"\\n", '\n'},
-                   {"\\r", '\r'}, {"\\v", '\v'}, {"\\72", ':'}, {"\\134", '\\'}};
+    } escapes[] = {{"\\n", '\n'}, {"\\72", ':'}};
     for (size_t i = 0; i < COUNT_OF(escapes); i++) {
         size_t length = strlen(escapes[i].spelling);
         if (strncmp(text, escapes[i].spelling, length) == 0) {
@@ -136,7 +122,7 @@ static bool print_record(const char *entry, Span *records, FILE *out)
             return false;
     Span value;
     while (*entry) {
-        if (*entry != '%' || entry[1] == '%') {
+        if (*entry != '%') {
             entry = print_character(entry, out);
             continue;
         }
@@ -146,10 +132,7 @@ static bool print_record(const char *entry, Span *records, FILE *out)
             !print_value(&conversion, value, out))
             return false;
     }
-    while (count--)
-        if (!take_field(&sizes, &size) || !take(records, size, &value))
-            return false;
-    return true;
+    return !count;
 }
 
 static const char *find_entry(const ws_code_object *object, uint32_t wanted)

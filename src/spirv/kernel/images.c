@@ -52,6 +52,8 @@ void spv_constant_sampler(Reader *r, Instruction in)
     uint32_t addressing = in.words[3], is_normalised = in.words[4], filter = in.words[5];
     if (!r->kernel)
         spv_unsupported(r, in);
+    if (filter == UINT32_MAX) /* the translator's, where the source names none */
+        filter = SpvSamplerFilterModeNearest;
     if (addressing >= COUNT_OF(wraps) || is_normalised > 1 || filter > SpvSamplerFilterModeLinear)
         spv_invalid(r, "it has an unknown mode");
     const uint32_t words[KERNEL_SAMPLER_PARTS] = {[0] = wraps[addressing] * WRAP_EVERY_AXIS | !is_normalised
