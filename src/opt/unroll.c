@@ -18,7 +18,7 @@ enum {
 };
 
 /* The least part of a trip that unrolling must save. */
-enum { PLAIN_SHARE = 16, INDEXING_SHARE = 4, COPYING_SHARE = 2 };
+enum { PLAIN_SHARE = 16, FOLDING_SHARE = 4, INDEXING_SHARE = 4, COPYING_SHARE = 2 };
 
 typedef struct Budget {
     uint32_t trips, size;
@@ -27,13 +27,21 @@ typedef struct Budget {
 static const Budget single_trip = {1, UINT32_MAX};
 static const Budget plain_budget = {32, 1024};
 static const Budget loading_budget = {128, 2048}; /* the loads of all trips can be in flight at once */
+static const Budget folding_budget = {128, 6144}; /* what does not fold is about an instruction cache */
 static const Budget small_budget = {32, 256};     /* where little folds, or overlaps across branches */
 static const Budget indexing_budget = {256, 1 << 15};
 static const Budget hinted_budget = {1024, 1 << 17};
 
 static bool saves_share(const Loop *loop, uint32_t share)
 {
-    return (uint64_t)(loop->saved + BRANCH_WORTH) * share >= loop->size;
+    return (uint64_t)(loop->saved.all + BRANCH_WORTH) * share >= loop->size;
+}
+
+/* Work that needs an outer counter too does not count, since that loop may stay. */
+static bool folds_floats(const Replay *r, const Loop *loop)
+{
+    uint32_t outside = r->regions->loop[loop->opener] ? loop->saved_outside.floats : 0;
+    return (uint64_t)(loop->saved.floats - outside) * FOLDING_SHARE >= loop->size;
 }
 
 static const Budget *budget_for(const Replay *r, const Loop *loop)
@@ -52,6 +60,8 @@ static const Budget *budget_for(const Replay *r, const Loop *loop)
         return &indexing_budget;
     if (loop->branches && (loop->samples || stage_has(r->from->shader->stage, STAGE_DRAWN)))
         return &small_budget;
+    if (folds_floats(r, loop))
+        return &folding_budget;
     if (loop->loads && !loop->stores)
         return &loading_budget;
     return saves_share(loop, PLAIN_SHARE) ? &plain_budget : &small_budget;
@@ -81,9 +91,10 @@ static Decision decide(Replay *r, const Loop *loop)
             limit = trips.last;
         }
     }
-    /* Loads cannot start ahead of an exit that may come on any trip. */
-    bool is_serial = budget == &loading_budget && (loop->exit_count > 1 || 2 * best.trips.first < best.trips.last);
-    return is_serial && best.trips.last > most_trips(loop, &plain_budget) ? (Decision){0} : best;
+    /* Loads cannot start ahead of an exit that may come on any trip, and the trips after it may seldom run. */
+    bool needs_all_trips = budget == &loading_budget || budget == &folding_budget;
+    bool may_end_early = loop->exit_count > 1 || 2 * best.trips.first < best.trips.last;
+    return needs_all_trips && may_end_early && best.trips.last > most_trips(loop, &plain_budget) ? (Decision){0} : best;
 }
 
 /* ---- The replay ---- */
@@ -182,6 +193,12 @@ static void add_capped(uint32_t *total, uint32_t each, uint32_t times)
     *total = (uint32_t)MIN(*total + (uint64_t)each * times, MOST_COPIED);
 }
 
+static void add_savings(Saving *total, Saving each, uint32_t times)
+{
+    add_capped(&total->all, each.all, times);
+    add_capped(&total->floats, each.floats, times);
+}
+
 static void survey_loop_end(Replay *r, const Unroller *u, Loop *loop, Loop *outer)
 {
     Decision decision = loop->surveyed = decide(r, loop);
@@ -190,8 +207,12 @@ static void survey_loop_end(Replay *r, const Unroller *u, Loop *loop, Loop *oute
     uint32_t copies = decision.trips.known ? MAX(decision.trips.last, 1) : 1;
     bool triangle = !decision.trips.known && is_triangle(r, u, loop, outer);
     add_capped(&outer->size, loop->size, copies);
-    add_capped(&outer->saved, triangle ? loop->saved + BRANCH_WORTH : loop->unrolls ? loop->saved_outside : 0, copies);
-    add_capped(&outer->saved_outside, loop->unrolls ? loop->saved_outside : 0, copies);
+    if (triangle) {
+        add_capped(&outer->saved.all, loop->saved.all + BRANCH_WORTH, 1);
+    } else if (loop->unrolls) {
+        add_savings(&outer->saved, loop->saved_outside, copies);
+        add_savings(&outer->saved_outside, loop->saved_outside, copies);
+    }
     outer->has_loop |= loop->has_loop || !(decision.trips.known || triangle);
     outer->has_triangle |= triangle;
     outer->indexes_local |= triangle && loop->indexes_local;
@@ -226,8 +247,8 @@ static void survey(Replay *r, Unroller *u)
         if (is_access(node) && is_device_space(access_space(node)))
             *(ir_is_load(node) ? &loop->loads : &loop->stores) = true;
         if (ir_has_trait(node, IR_TRAIT_READS) && !ir_has_trait(node, IR_TRAIT_WRITES) && !is_local_access(node)) {
-            loop->saved += LOAD_WORTH;
-            loop->saved_outside += LOAD_WORTH;
+            loop->saved.all += LOAD_WORTH;
+            loop->saved_outside.all += LOAD_WORTH;
         }
         if (node->op == IR_IF) {
             survey_if(r, loop, at);

@@ -14,14 +14,20 @@ typedef struct Decision {
     Trips trips;
 } Decision;
 
+/* What a trip is spared if its loop is unrolled, in instructions or their worth. */
+typedef struct Saving {
+    uint32_t all;
+    uint32_t floats; /* Most chips do these on the vector unit. Integer work on counters runs beside it, for free */
+} Saving;
+
 typedef struct Loop {
     IrValue opener;
     LoopExit exits[MAX_EXITS];
     unsigned exit_count;
     Decision surveyed;
-    uint32_t size;           /* of a trip, with the loops inside it unrolled where they will be */
-    uint32_t saved;          /* the instructions that a trip is spared if the loop is unrolled, or their worth */
-    uint32_t saved_outside;  /* those of them that need a loop around it unrolled too */
+    uint32_t size; /* of a trip, with the loops inside it unrolled where they will be */
+    Saving saved;
+    Saving saved_outside;    /* the part that needs a loop around it unrolled too */
     uint32_t open_ifs;       /* during the survey */
     IrValue skippable_until; /* during the survey: a break may pass over all before this */
     bool loads, stores, samples, branches, unrolls;
@@ -42,6 +48,12 @@ typedef struct Unroller {
 static inline Loop *loop_at(const Unroller *u, IrValue opener)
 {
     return &u->loops.items[u->number[opener]];
+}
+
+static inline void add_saving(Saving *total, Saving more)
+{
+    total->all += more.all;
+    total->floats += more.floats;
 }
 
 /* Sets `dependences`, and what each loop would save by itself. */

@@ -7,6 +7,7 @@
 enum {
     LARGEST_LOCAL_IN_REGISTERS = 1024, /* in bytes. Unrolling for a larger one only trades scratch for spills */
     STEP_DEPTH = 5,                    /* of the expression that advances a counter */
+    TRANSCENDENTAL_WORTH = 4,          /* in plain instructions */
 };
 
 /* What a loop's phi takes from round the back edge, which the walk has not reached. A deep expression counts as data.
@@ -47,12 +48,19 @@ static Dependence dependence_of(const Replay *r, const Dependence *known, IrValu
 }
 
 /* Credits the innermost loop that the work depends on. */
-static void credit(const Replay *r, Unroller *u, IrValue loop, Dependence dependence, uint32_t work)
+static void credit(const Replay *r, Unroller *u, IrValue loop, Dependence dependence, Saving work)
 {
     while (loop && !(u->dependences[loop] & dependence))
         loop = r->regions->loop[loop];
-    loop_at(u, loop)->saved += work;
-    loop_at(u, loop)->saved_outside += dependence & ~u->dependences[loop] ? work : 0;
+    add_saving(&loop_at(u, loop)->saved, work);
+    if (dependence & ~u->dependences[loop])
+        add_saving(&loop_at(u, loop)->saved_outside, work);
+}
+
+static Saving saving_of(const IrNode *node)
+{
+    uint32_t worth = ir_has_trait(node, IR_TRAIT_APPROXIMATE) ? TRANSCENDENTAL_WORTH : 1;
+    return (Saving){1, ir_has_trait(node, IR_TRAIT_FLOAT) ? worth : 0};
 }
 
 static void walk_nest(const Replay *r, Unroller *u, IrValue outermost)
@@ -67,7 +75,7 @@ static void walk_nest(const Replay *r, Unroller *u, IrValue outermost)
         }
         known[at] = known[node->arg[0]] | known[node->arg[1]] | known[node->arg[2]];
         if (known[at] < DEPENDS_ON_DATA && ir_is_instruction(node))
-            credit(r, u, r->regions->loop[at], known[at], 1);
+            credit(r, u, r->regions->loop[at], known[at], saving_of(node));
     }
 }
 
@@ -95,7 +103,7 @@ static void find_indexing_loops(const Replay *r, Unroller *u)
         Dependence index = is_local_access(node) ? known[node->arg[ACCESS_OFFSET]] | known[node->arg[ACCESS_BASE]] : 0;
         if (!index || index >= DEPENDS_ON_DATA)
             continue;
-        credit(r, u, r->regions->loop[at], index, selects_for(r, node));
+        credit(r, u, r->regions->loop[at], index, (Saving){.all = selects_for(r, node)});
         for (IrValue loop = r->regions->loop[at]; loop; loop = r->regions->loop[loop]) {
             bool indexes = index & known[loop];
             loop_at(u, loop)->indexes_local |= indexes;
