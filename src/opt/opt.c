@@ -28,6 +28,7 @@ typedef enum PassId {
     LEGALIZE,
     ARGUMENTS,
     SINK,
+    RELOAD,
     OVERLAP,
     LICM,
     SHARED_STORES,
@@ -90,6 +91,7 @@ static const Pass passes[PASS_COUNT] = {
     [LEGALIZE] = {"legalize", false, opt_legalize_accesses, NULL, NULL},
     [ARGUMENTS] = {"arguments", true, opt_merge_arguments, has_arguments, NULL},
     [SINK] = {"sink", true, opt_sink, opt_is_short_of_registers, NULL},
+    [RELOAD] = {"reload", true, opt_reload_scalars, opt_may_spill_scalar_loads, NULL},
     [OVERLAP] = {"overlap", true, opt_overlap_loads, has_ifs, NULL},
     [LICM] = {"hoist", true, opt_licm, has_loops, NULL},
     [SHARED_STORES] = {"stores", true, opt_delay_shared_stores, opt_loads_and_stores_shared, NULL},
@@ -226,8 +228,14 @@ static void place(Opt *opt)
     opt->copies_home = true;
     opt_estimate_pressure(opt);
     check(opt, "pressure");
-    opt->next_copy_is_last = !has_work(opt, OVERLAP) && !has_work(opt, LICM);
+    bool may_reload = has_work(opt, RELOAD); /* sinking loses the estimate */
+    bool ends_early = !has_work(opt, OVERLAP) && !has_work(opt, LICM);
+    opt->next_copy_is_last = ends_early && !may_reload;
     edit(opt, SINK);
+    opt->next_copy_is_last = ends_early;
+    if (may_reload)
+        edit_quietly(opt, RELOAD);
+    show_if_enabled(opt, RELOAD);
     opt->next_copy_is_last = !has_work(opt, LICM);
     edit(opt, OVERLAP);
     opt->next_copy_is_last = true;

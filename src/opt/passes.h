@@ -201,5 +201,7 @@ void opt_choose_rounding(Opt *opt);
 void opt_estimate_pressure(Opt *opt);
 bool opt_is_short_of_registers(const Opt *opt);
 void opt_sink(Opt *opt);
+bool opt_may_spill_scalar_loads(const Opt *opt);
+void opt_reload_scalars(Opt *opt);
 void opt_overlap_loads(Opt *opt);
 void opt_licm(Opt *opt);
