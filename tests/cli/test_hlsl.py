@@ -152,8 +152,9 @@ class Hlsl(CommandTest):
             self.write(name, STAGES)
             row = self.rows("compile", name, *words)[0]
             self.assertEqual((row["entry"], row["stage"]), (entry, stage))
-        self.write("x.hlsl", "struct In { float2 uv : TEXCOORD; };\nvoid main(In i) { clip(i.uv.x); }\n")
-        self.assertEqual(self.rows("compile", "x.hlsl")[0]["stage"], "fragment")
+        for main in ["void main(In i) { clip(i.uv.x); }", "float4 main(In i) : COLOR0 { return i.uv.x; }"]:
+            self.write("x.hlsl", f"struct In {{ float2 uv : TEXCOORD; }};\n{main}\n")
+            self.assertEqual(self.rows("compile", "x.hlsl")[0]["stage"], "fragment")
 
     def test_sized_types_and_the_functions_of_2021(self):
         halves = f"RWStructuredBuffer<float16_t> r; {MAIN} {{ float16_t2 v = {{1.5h, 2.0h}}; r[1] = v.x * v.y; }}"

@@ -5,7 +5,7 @@ import os
 import sys
 import unittest
 
-from command import SCALE, CommandTest, shader
+from command import EXAMPLES, SCALE, CommandTest, shader
 
 KERNELS = """[numthreads(8, 1, 1)] void first() {}
     RWStructuredBuffer<int> r; [numthreads(8, 1, 1)] void second() { r[0] = 1; }
@@ -102,6 +102,11 @@ class Modules(CommandTest):
         self.assert_refused("--stage frag", "compile", "x.hlsl")
         self.write("x.glsl", shader("", "unknown;"))
         self.assertNotIn(b"--stage", self.call("compile", "x.glsl", status=1).stderr)
+
+    def test_ray_stages_are_known_by_their_extensions(self):
+        names = [str(EXAMPLES / "rays" / name) for name in ["camera.rgen", "sky.rmiss", "matte.rchit"]]
+        self.assertIn("image_bvh", self.output("compile", "+".join(names)))
+        self.assertIn("matte.rchit:", self.output("explain", names[2]))
 
     def test_only_a_narrow_wave_fits(self):
         self.write("x.comp", shader("layout(binding = 0) buffer B { int b[]; };",

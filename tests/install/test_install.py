@@ -96,5 +96,21 @@ class Adoption(unittest.TestCase):
         self.assertIn("stepping aside on wavesmith (simulated gfx1100): the driver is not RADV", said)
         self.assertEqual(list(self.root.rglob("*_layer.d")), [])
 
+    def test_the_installed_command_works_under_radv(self):
+        def wavesmith(*words, **more):
+            mesa = {"VK_DRIVER_FILES": str(BUILD / "mesa/radv.json"), "LD_LIBRARY_PATH": str(BUILD / "mesa")}
+            return run(self.usr / "bin/wavesmith", *words, env=os.environ | mesa | {"NODEVICE_SELECT": "1"} | more)
+
+        rays = self.examples / "rays"
+        run("cc", *rays.glob("*.c"), "-lvulkan", "-lm", "-o", "rays")
+        Path("empty.rgen").write_text("#version 460\n#extension GL_EXT_ray_tracing : require\nvoid main() {}\n")
+        wavesmith("compile", "empty.rgen", "-o", "empty.rgen.spv")
+        program = ["--", "sh", "-c", "./rays 1 empty.rgen.spv > picture"]
+        device = str(self.lib / "wavesmith/libwavesmith_amdgpu.so")
+        self.assertIn("1 of 1 pipelines was ours", wavesmith("exec", *program, LD_PRELOAD=device))
+        self.assertRegex(wavesmith("trace", "--driver", "radv", *program), r"compute +wavesmith")
+        self.assertIn("passed, on the simulator", wavesmith("selftest", "hazards/", LD_PRELOAD=device))
+        self.assertIn("s_endpgm", wavesmith("compile", self.examples / "collatz.comp", "--compiler", "aco"))
+
 
 unittest.main()

@@ -196,10 +196,10 @@ static void translate_with_glslang(Arena *arena, Translation *t)
 
 static const char *dxc_profile(Arena *arena, const char *stage)
 {
-    size_t i = 0;
-    while (strcmp(dxc_profiles[i].stage, stage) != 0)
-        i++;
-    return format(arena, "%s_6_6", dxc_profiles[i].profile);
+    for (size_t i = 0; i < COUNT_OF(dxc_profiles); i++)
+        if (strcmp(dxc_profiles[i].stage, stage) == 0)
+            return format(arena, "%s_6_6", dxc_profiles[i].profile);
+    return "lib_6_6"; /* the ray stages */
 }
 
 /* DXC refuses a missing entry point itself, so an outline of the text as it stands is good enough. */

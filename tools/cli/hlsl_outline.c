@@ -138,6 +138,8 @@ static bool is_called(const Parser *p, const Token *name)
 static void add_function(Parser *p, const Token *start, const Token *name, const Token *body)
 {
     unsigned found = marks_between(p, start, body);
+    if (token_is(body[-2], ":") && token_starts_with(body[-1], "COLOR")) /* Direct3D 9's name for a target */
+        found |= MARK_FRAGMENT;
     /* A fragment shader's outputs all have marks of their own, so one without them has no outputs. */
     const char *stage = !(found & MARK_SEMANTIC) ? "comp" : has_outputs(name, body) ? "vert" : "frag";
     for (size_t i = COUNT_OF(stages); i-- > 0;)

@@ -15,7 +15,7 @@ typedef enum Language {
 } Language;
 
 #define LANGUAGE_NAMES "spirv|spvasm|glsl|hlsl|opencl|slang|wgsl" /* from LANGUAGE_BINARY on */
-#define SOURCE_STAGES "comp|vert|frag|geom|tesc|tese|mesh|task"
+#define SOURCE_STAGES "comp|vert|frag|geom|tesc|tese|mesh|task|rgen|rint|rahit|rchit|rmiss|rcall"
 
 /* `stated` is the user's word, or LANGUAGE_UNKNOWN. What is not recognised counts as binary, so that the compiler says
  * what is wrong with it. */

@@ -73,7 +73,8 @@ const char *make_descriptor(const char *target, const ws_argument *argument, con
     if (kind.element == WS_ARGUMENT_SAMPLER)
         return NULL;
     if (!range.address && !may_be_missing)
-        return "it is missing";
+        return kind.element == WS_ARGUMENT_BUFFER ? "it is missing: bind one with --buffer or --zeros"
+                                                  : "it is missing: bind one with --image";
     if (kind.element != WS_ARGUMENT_BUFFER)
         return range.address ? make_view(target, argument, range, view.image, words) : NULL;
     ws_buffer_descriptor(target, range.address, MIN(range.size, UINT32_MAX), words);
