@@ -31,12 +31,12 @@ static const char *const float_functions[] = {
     "round", "sin",  "reflect", "rsqrt", "refract", "sqrt",  "step",  "smoothstep", "faceforward", "tan", "trunc",
 };
 
-/* The others that take one argument, and not of every type. */
+/* The others that take one argument. */
 static const char *const unary_functions[] = {
     "abs",         "asfloat",    "asint",    "asuint", "clip",       "cosh",        "countbits",   "D3DCOLORtoUBYTE4",
     "ddx",         "ddx_coarse", "ddx_fine", "ddy",    "ddy_coarse", "ddy_fine",    "determinant", "firstbithigh",
     "firstbitlow", "fwidth",     "isfinite", "isinf",  "isnan",      "reversebits", "saturate",    "sinh",
-    "tanh",
+    "tanh",        "transpose",
 };
 
 static const char *const boolean_functions[] = {
