@@ -27,5 +27,5 @@ optimise_at(-Os
     spirv/amd.c spirv/arrayed.c spirv/atomic.c spirv/ballot.c spirv/barycentrics.c spirv/captures.c
     spirv/cooperative*.c spirv/debug.c spirv/discard.c spirv/dot.c spirv/glsl_*.c spirv/heaps.c spirv/image_query.c
     spirv/intel.c spirv/interpolate.c spirv/mesh.c spirv/narrow_floats.c spirv/primitives.c spirv/ray_*.c
-    spirv/subgroup.c
+    spirv/probes.c spirv/subgroup.c
     backend/select/geometry.c backend/select/rays.c backend/select/reduce.c backend/select/subgroup.c)

@@ -16,5 +16,13 @@ bool sim_is_checking(const sim_device *device);
 /* Says that all work so far ends before any more begins, as at a pipeline barrier. */
 void sim_note_barrier(sim_device *device);
 
+/* The dispatches and draws between these are one command, as those of a task shader and of its meshes are. They nest.
+ */
+void sim_begin_command(sim_device *device);
+void sim_end_command(sim_device *device);
+
+/* Says that the command processor reads the arguments of an indirect command. `name` is as in sim_options. */
+void sim_note_arguments(sim_device *device, const char *name, const void *host, uint64_t size);
+
 /* Fills new memory with a pattern by which the checker knows that nothing has written it. */
 void sim_poison(const sim_device *device, void *host, uint64_t size);

@@ -256,6 +256,8 @@ bool sim_log_total(const sim_dispatch *dispatch, const Stage *stage, sim_result 
 
 bool sim_run(sim_device *device, const sim_dispatch *dispatch, sim_result *result)
 {
-    sim_begin_checked_work(device);
-    return sim_run_stage(device, dispatch, NULL, result);
+    sim_begin_command(device);
+    bool succeeded = sim_run_stage(device, dispatch, NULL, result);
+    sim_end_command(device);
+    return succeeded;
 }

@@ -109,7 +109,7 @@ static bool dispatch_indirect(Queue *queue, Packet packet)
 {
     uint64_t address = packet.length == 2 ? queue->indirect_base + packet.body[0] : address_in(packet.body);
     uint32_t dimensions[3];
-    return load_memory(queue, dimensions, address, sizeof dimensions) &&
+    return load_arguments(queue, dimensions, address, sizeof dimensions) &&
            run_dispatch(queue, dimensions, packet.body[packet.length - 1]);
 }
 

@@ -20,7 +20,7 @@ bool read_indirect_draws(const Queue *queue, uint64_t address, const uint32_t wo
                          IndirectDraws *draws)
 {
     uint32_t count = words[0];
-    if (has_count && !load_memory(queue, &count, address_in(words + 1), sizeof count))
+    if (has_count && !load_arguments(queue, &count, address_in(words + 1), sizeof count))
         return false;
     *draws = (IndirectDraws){address, MIN(count, words[0]), words[3]};
     return true;
@@ -107,7 +107,7 @@ static bool draw_index_offset_2(Queue *queue, Packet packet)
 static bool draw_from(Queue *queue, Packet packet, uint64_t address, bool is_indexed)
 {
     uint32_t words[5];
-    if (!load_memory(queue, words, address, (4U + is_indexed) * sizeof *words) ||
+    if (!load_arguments(queue, words, address, (4U + is_indexed) * sizeof *words) ||
         !set_user_data(queue, field(packet.body[1], 15, 0), &words[2 + is_indexed], 1) ||
         !set_user_data(queue, field(packet.body[2], 15, 0), &words[3 + is_indexed], 1))
         return false;

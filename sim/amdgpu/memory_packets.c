@@ -3,6 +3,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "sim/amdgpu/names.h"
 #include "sim/amdgpu/packet.h"
 #include "sim/check.h"
 
@@ -24,6 +25,14 @@ void *memory_at(const Queue *queue, uint64_t address, uint64_t size, sim_access 
 bool load_memory(const Queue *queue, void *data, uint64_t address, uint64_t size)
 {
     const void *memory = memory_at(queue, address, size, SIM_READ_ONLY);
+    return memory && memmove(data, memory, size);
+}
+
+bool load_arguments(const Queue *queue, void *data, uint64_t address, uint64_t size)
+{
+    const void *memory = memory_at(queue, address, size, SIM_READ_ONLY);
+    if (memory)
+        sim_note_arguments(queue->device, amdgpu_work_name(), memory, size);
     return memory && memmove(data, memory, size);
 }
 

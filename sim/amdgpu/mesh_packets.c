@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "sim/amdgpu/geometry.h"
+#include "sim/check.h"
 #include "support/bits.h"
 
 enum { COMPUTE_START = 0xb810, DIRECT_TASK_WORDS = 5 };
@@ -54,7 +55,7 @@ static bool dispatch_mesh_indirect_multi(Queue *queue, Packet packet)
                              &draws))
         return false;
     for (uint32_t id = 0, groups[3]; id < draws.count; id++)
-        if (!load_memory(queue, groups, draws.address + (uint64_t)id * draws.stride, sizeof groups) ||
+        if (!load_arguments(queue, groups, draws.address + (uint64_t)id * draws.stride, sizeof groups) ||
             !set_user_data(queue, counts_register(queue, packet.body[1], field(control, 28, 28)), groups, 3) ||
             !set_user_data(queue, id_register, &id, 1) || !draw_meshes(queue, groups, (sim_ring){0}))
             return false;
@@ -132,7 +133,7 @@ static bool run_indirect_tasks(Gang *gang, const uint32_t *body)
     if (!read_indirect_draws(queue, address_in(body), body + 5, field(control, 1, 1), &draws))
         return false;
     for (uint32_t id = 0, groups[3]; id < draws.count; id++)
-        if (!load_memory(queue, groups, draws.address + (uint64_t)id * draws.stride, sizeof groups) ||
+        if (!load_arguments(queue, groups, draws.address + (uint64_t)id * draws.stride, sizeof groups) ||
             !set_user_data(queue, field(control, 3, 3) ? field(body[4], 15, 0) : 0, groups, 3) ||
             !set_user_data(queue, field(control, 2, 2) ? field(control, 31, 16) : 0, &id, 1) ||
             !run_tasks(gang, groups))
@@ -154,7 +155,9 @@ static bool run_gang(Queue *compute, Queue *graphics)
     if (!is_power_of_two(gang.control.entries) || gang.control.read != gang.control.written)
         return complain("the task shaders' draw ring is not empty, or its size is no power of two");
     compute->draw_ring = (sim_ring){address_in(gang.control.ring_address), gang.control.entries * sizeof(DrawEntry)};
+    sim_begin_command(compute->device);
     bool succeeded = is_direct ? run_tasks(&gang, body) : run_indirect_tasks(&gang, body);
+    sim_end_command(compute->device);
     compute->draw_ring = (sim_ring){0};
     gang.control.freed = gang.control.read;
     return succeeded && store_memory(compute, compute->task_control, &gang.control, size);

@@ -33,6 +33,8 @@ static inline uint64_t address_in(const uint32_t *words)
 
 void *memory_at(const Queue *queue, uint64_t address, uint64_t size, sim_access access);
 bool load_memory(const Queue *queue, void *data, uint64_t address, uint64_t size);
+/* The same, for the arguments of an indirect command. */
+bool load_arguments(const Queue *queue, void *data, uint64_t address, uint64_t size);
 bool store_memory(const Queue *queue, uint64_t address, const void *data, uint64_t size);
 
 /* `first` is an address in words. */

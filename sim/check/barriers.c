@@ -62,7 +62,7 @@ void sim_check_barrier(Wave *wave, const Site *site, uint32_t bits)
     if (bits & PROBE_ORDERS_GLOBAL)
         clocks->fenced[MEMORY_GLOBAL] = checker->time;
     if (bits & PROBE_ORDERS_GLOBAL && bits & PROBE_FOR_DEVICE)
-        clocks->fenced_for_device = checker->time;
+        present_group(checker)->fenced = checker->time;
     if (bits & PROBE_MEETS_WAVE)
         memcpy(clocks->met, clocks->fenced, sizeof clocks->met);
     if (bits & PROBE_MEETS_GROUP)

@@ -29,6 +29,11 @@ static json_t *describe_side(Side side)
     if (!site)
         return NULL;
     // clang-format off
+    if (site->object)
+        return json_pack("{ss so* ss}",
+                         "action", action_of(site->probe),
+                         "pipeline", json_string(site->pipeline),
+                         "object", site->object);
     json_t *object = json_pack("{ss so* ss so sI sI}",
                                "action", action_of(site->probe),
                                "pipeline", json_string(site->pipeline),
@@ -37,12 +42,13 @@ static json_t *describe_side(Side side)
                                "offset", (json_int_t)site->offset,
                                "spirv_offset", (json_int_t)site->probe.word * 4);
     // clang-format on
-    if (side.group && site->is_probed) {
-        const uint32_t *id = side.group->id;
-        json_object_set_new(object, "invocation", json_integer(side.invocation));
+    if (!side.group || !has_workgroups(site))
+        return object;
+    const uint32_t *id = side.group->id;
+    json_object_set_new(object, "invocation", json_integer(side.invocation));
+    if (site->probe.stage != WS_STAGE_MESH) /* whose groups the simulator numbers within a batch */
         json_object_set_new(object, "workgroup",
                             json_pack("[III]", (json_int_t)id[0], (json_int_t)id[1], (json_int_t)id[2]));
-    }
     return object;
 }
 

@@ -29,22 +29,44 @@ static bool is_within(const Access *access, uint32_t size, const char *what)
     return end <= size;
 }
 
+/* Where each kind of memory starts in the workgroup's shadow, and how outputs lie there. */
+enum { PAYLOAD_START = 1 << 20, OUTPUT_START = 1 << 21, OUTPUT_BYTES = 1 << 12, MOST_OUTPUTS = 1 << 10 };
+
+/* Whether it reads what nothing has written. */
+static bool check_local(BugChecker *checker, Access *access, uint64_t start)
+{
+    access->place = start + access->offset;
+    return !sim_check_races(checker, access) &&
+           (access->site->probe.flags & (PROBE_READS | PROBE_COPIES)) == PROBE_READS;
+}
+
 static void check_shared(BugChecker *checker, Access *access)
 {
-    access->place = access->offset;
-    if (is_within(access, checker->run->lds_bytes, "workgroup memory") && !sim_check_races(checker, access) &&
-        access->site->probe.flags & PROBE_READS)
+    if (is_within(access, checker->run->lds_bytes, "workgroup memory") && check_local(checker, access, 0))
         REPORT(access, BUG_UNINITIALISED, "nothing has written byte %u of workgroup memory", access->offset);
 }
 
-/* The variables lie above workgroup memory in its shadow, with the invocations' dwords side by side. A vector may be
- * read while only some of it has a value. */
+static void check_payload(BugChecker *checker, Access *access)
+{
+    if (is_within(access, WS_MAX_PAYLOAD_BYTES, "the payload") && check_local(checker, access, PAYLOAD_START))
+        REPORT(access, BUG_UNINITIALISED, "nothing has written byte %u of the payload", access->offset);
+}
+
+/* A group of waves may hold many patches. Each is known by its first lane. */
+static void check_output(BugChecker *checker, Access *access, uint32_t element, uint32_t own_number)
+{
+    uint64_t patch = access->invocation - own_number;
+    if (check_local(checker, access, OUTPUT_START + (patch * MOST_OUTPUTS + element) * OUTPUT_BYTES))
+        REPORT(access, BUG_UNINITIALISED, "nothing has written this output");
+}
+
+/* The invocations' dwords lie side by side in the shadow. A vector may be read while only some of it has a value. */
 static void check_private(BugChecker *checker, const Access *access, uint32_t variable)
 {
+    uint64_t start = (uint64_t)variable << 40 | (uint64_t)access->site->probe.stage << 36;
     unsigned written = 0;
     for (uint32_t at = access->offset, end = at + access->bytes; at < end; at = (at | 3) + 1) {
-        uint64_t dword = (uint64_t)variable << 40 | (uint64_t)(at / 4) << 10 | access->invocation;
-        Cell *cell = sim_find_cell(access->wave, &checker->local, dword);
+        Cell *cell = sim_find_cell(checker, &checker->own, start | (uint64_t)(at / 4) << 10 | access->invocation);
         unsigned bytes = low_bits(MIN(end - at, 4)) << at % 4 & 15;
         cell->written |= access->site->probe.flags & PROBE_WRITES ? bytes : 0;
         written |= cell->written & bytes;
@@ -71,21 +93,29 @@ static void check_global(BugChecker *checker, Access *access, uint64_t base)
         return;
     }
     access->place = (uintptr_t)host;
-    sim_check_races(checker, access);
-    if (access->site->probe.flags & PROBE_READS && is_poisoned(host, access->bytes))
+    bool is_fresh = sim_check_races(checker, access) && access->bytes < 4; /* a byte may well be that of the pattern */
+    if (access->site->probe.flags & PROBE_READS && !is_fresh && is_poisoned(host, access->bytes))
         REPORT(access, BUG_UNINITIALISED, "it reads device memory that nothing has written, or a copy of such");
 }
 
 static void check_access(BugChecker *checker, Access *access, const uint32_t *data, uint64_t lane)
 {
     uint64_t base = data[BASE_LOW] | (uint64_t)data[BASE_HIGH] << 32;
+    ProbeSpace space = access->site->probe.space;
     if (data[BASE_HIGH] == PROBE_NOWHERE)
         return;
     for (size_t i = 0; i < DATA_ROWS; i++)
-        memcpy(access->value + 4 * i, &checker->stored[access->wave->index][i][lane], 4);
+        memcpy(access->value + 4 * i, &checker->operands[access->wave->index].value[i][lane], 4);
     access->offset = data[OFFSET];
-    switch (access->site->probe.space) {
+    switch (space) {
     case PROBE_SHARED: check_shared(checker, access); break;
+    case PROBE_PAYLOAD: check_payload(checker, access); break;
+    case PROBE_OUTPUT: check_output(checker, access, data[BASE_LOW], data[SIZE]); break;
+    case PROBE_ELEMENT:
+    case PROBE_IMAGE:
+        if (sim_locate_texel(checker, access, data, lane))
+            sim_check_races(checker, access);
+        break;
     case PROBE_PRIVATE: check_private(checker, access, data[BASE_LOW]); break;
     case PROBE_POINTER: check_global(checker, access, base); break;
     case PROBE_BUFFER:
@@ -101,12 +131,17 @@ void sim_run_probe(Wave *wave, const Step *step, uint64_t address)
     Probe probe = probe_at(address);
     if (step->access.bytes != 4 * DATA_ROWS || !(step_info(step)->flags & OP_STORE) || probe.bytes > 4 * DATA_ROWS)
         sim_raise(wave, step, "unmapped", "an access reaches the unmapped address 0x%" PRIx64, address);
-    const Site *site = sim_enter_site(wave, step, probe, true);
     const uint32_t *rows = wave_vgpr(wave, step->inst.src[SRC_DATA]);
+    Operands *operands = &checker->operands[wave->index];
+    if (probe.kind == PROBE_VALUE || probe.kind == PROBE_DESCRIPTOR) {
+        memcpy(probe.kind == PROBE_VALUE ? operands->value : operands->descriptor + (probe.bytes ? DATA_ROWS : 0), rows,
+               sizeof operands->value);
+        return;
+    }
+    const Site *site = sim_enter_site(wave, step, probe, true);
     uint64_t exec = wave_exec(wave);
     switch (probe.kind) {
     case PROBE_START: checker->group.waves[wave->index].members = exec; return;
-    case PROBE_VALUE: memcpy(checker->stored[wave->index], rows, sizeof *checker->stored); return;
     case PROBE_BARRIER: sim_check_barrier(wave, site, rows[trailing_zeros(exec)]); return;
     default: break;
     }
@@ -122,21 +157,4 @@ void sim_run_probe(Wave *wave, const Step *step, uint64_t address)
         else
             check_access(checker, &access, data, lane);
     }
-}
-
-/* Those are texels, and the driver's copies and fills. They count only between one command and another. */
-void sim_check_unprobed(Wave *wave, const Step *step, uint8_t *const *hosts, uint64_t lanes, unsigned bytes)
-{
-    const OpInfo *info = step_info(step);
-    bool is_copy = info->op_class == CLASS_VMEM && sim_is_internal(wave->group->run->dispatch);
-    if (!lanes || (info->format != FORMAT_MIMG && !is_copy))
-        return;
-    uint32_t flags = info->flags & OP_ATOMIC  ? PROBE_READS | PROBE_WRITES | PROBE_ATOMIC
-                     : info->flags & OP_STORE ? PROBE_WRITES
-                                              : PROBE_READS;
-    const Site *site = sim_enter_site(wave, step, (Probe){PROBE_ACCESS, PROBE_POINTER, .flags = flags}, false);
-    if (flags & PROBE_ATOMIC)
-        sim_synchronise_by_atomic(checker_of(wave), wave, flags);
-    FOR_EACH_LANE(lane, lanes)
-        sim_check_races(checker_of(wave), &(Access){wave, site, .place = (uintptr_t)hosts[lane], .bytes = bytes});
 }

@@ -34,15 +34,15 @@ static bool grow(Table *table)
     return true;
 }
 
-void *sim_table_value(Wave *wave, Table *table, uint64_t key, size_t size)
+void *sim_table_value(Table *table, uint64_t key, size_t size)
 {
-    Entry *entry = 2 * table->count < table->capacity || grow(table) ? entry_for(table, key) : NULL;
-    if (entry && !entry->value) {
+    if (2 * table->count >= table->capacity && !grow(table))
+        return NULL;
+    Entry *entry = entry_for(table, key);
+    if (!entry->value) {
         *entry = (Entry){key, calloc(1, size)};
         table->count++;
     }
-    if (!entry || !entry->value)
-        sim_raise(wave, NULL, "memory", "the host has no memory left for the checker");
     return entry->value;
 }
 
@@ -54,8 +54,18 @@ void sim_clear_table(Table *table)
     *table = (Table){0};
 }
 
-Cell *sim_find_cell(Wave *wave, Table *shadow, uint64_t dword)
+Cell *sim_find_cell(BugChecker *checker, Table *shadow, uint64_t dword)
 {
-    Cell *page = sim_table_value(wave, shadow, dword / PAGE_CELLS, PAGE_CELLS * sizeof *page);
-    return &page[dword % PAGE_CELLS];
+    Cell *page = sim_table_value(shadow, dword / PAGE_CELLS, PAGE_CELLS * sizeof *page);
+    if (page)
+        return &page[dword % PAGE_CELLS];
+    checker->is_exhausted = true;
+    checker->spare = (Cell){0};
+    return &checker->spare;
+}
+
+const Cell *sim_peek_cell(const Table *shadow, uint64_t dword)
+{
+    const Cell *page = shadow->count ? entry_for(shadow, dword / PAGE_CELLS)->value : NULL;
+    return page ? &page[dword % PAGE_CELLS] : NULL;
 }

@@ -1,4 +1,5 @@
 /* What decides whether a covered sample lives: the shader's mask and alpha, and the bounds, stencil and depth tests. */
+#include "sim/check/hooks.h"
 #include "sim/graphics/pipeline.h"
 
 enum { EXPORTED_DEPTH, EXPORTED_STENCIL, EXPORTED_MASK, EXPORTED_ALPHA };
@@ -27,6 +28,12 @@ TestOrder sim_test_order(const sim_draw *draw)
     /* Where depth moves only one way, a sample that fails now would fail after the waiting quads too. */
     bool is_monotonic = (compare & (LESS | GREATER)) != (LESS | GREATER) && !draw->tests.has_bounds;
     return is_monotonic && memcmp(draw->frame.stencil, no_image, sizeof no_image) == 0 ? TESTS_TWICE : TESTS_LATE;
+}
+
+static void tell_checker(const Pipeline *pipeline, FixedUse use, const uint8_t *stored, unsigned bytes)
+{
+    if (pipeline->checker)
+        sim_check_fixed_use(pipeline->checker, use, pipeline->draw->options.name, stored, bytes);
 }
 
 /* ---- Depth. A 16-bit one is compared as its whole number ---- */
@@ -97,8 +104,10 @@ static bool test_stencil(const Fragment *fragment, uint8_t *stored, bool passes_
         passes_compare(state->compare, (float)(reference & state->read_mask), (float)(*stored & state->read_mask));
     sim_stencil_op op = !passes ? state->on_fail : passes_depth ? state->on_pass : state->on_depth_fail;
     unsigned result = stencil_result(op, *stored, reference, state->operand);
-    if (op != SIM_STENCIL_KEEP && state->write_mask)
+    if (op != SIM_STENCIL_KEEP && state->write_mask) {
         *stored = (uint8_t)((*stored & ~state->write_mask) | (result & state->write_mask));
+        tell_checker(fragment->pipeline, USE_STENCIL, stored, 1);
+    }
     return passes;
 }
 
@@ -121,8 +130,10 @@ static bool test_sample(const Fragment *fragment, uint64_t bit, uint8_t *depth, 
     }
     if (stencil)
         passes &= test_stencil(fragment, stencil, passes);
-    if (passes && depth && state->writes && fragment->is_final)
+    if (passes && depth && state->writes && fragment->is_final) {
         store_depth(depths, depth, fresh);
+        tell_checker(fragment->pipeline, USE_DEPTH, depth, depths->image.format.bytes);
+    }
     return passes;
 }
 

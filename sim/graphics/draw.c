@@ -129,17 +129,28 @@ static bool cover_frame(Drawing *drawing)
     return sim_rasterize(drawing, triangle) && sim_finish_primitives(drawing);
 }
 
+static void check_indices(const sim_device *device, const sim_draw *draw)
+{
+    const sim_geometry *geometry = &draw->geometry;
+    uint64_t count = geometry->vertex_count - geometry->missing_indices;
+    if (device->checker && geometry->indices)
+        sim_check_fixed_use(device->checker, USE_INDICES, draw->options.name, geometry->indices,
+                            count * (sizeof(uint32_t) >> geometry->index_type));
+}
+
 bool sim_run_draw(sim_device *device, const sim_draw *draw, sim_result *result)
 {
     *result = (sim_result){0};
     const Target *target = target_find(draw->options.target);
     if (!target)
         return sim_refuse(result, "launch", "unknown target '%s'", draw->options.target);
-    sim_begin_checked_work(device);
+    sim_begin_command(device);
+    check_indices(device, draw);
     sim_counters unread = {0};
     Pipeline pipeline = {
         {device, &draw->geometry, result, draw->counters ? draw->counters : &unread, sim_chip_of(target)},
-        .draw = draw};
+        .draw = draw,
+        .checker = device->checker};
     fenv_t callers;
     fegetenv(&callers);
     fesetenv(FE_DFL_ENV);
@@ -147,6 +158,7 @@ bool sim_run_draw(sim_device *device, const sim_draw *draw, sim_result *result)
         configure(&pipeline) &&
         (sim_has_vertex_code(&draw->geometry) ? sim_shade_vertices(&pipeline.drawing) : cover_frame(&pipeline.drawing));
     fesetenv(&callers);
+    sim_end_command(device);
     free(pipeline.batch);
     return sim_log_stages(&pipeline, succeeded);
 }

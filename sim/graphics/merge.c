@@ -1,5 +1,6 @@
 /* The output merger: blends a wave's colours into the targets, or combines their bits. It works on rows of lanes, and
  * takes a wave in runs of quads that share no pixel, so each sample still sees its primitives in order. */
+#include "sim/check/hooks.h"
 #include "sim/graphics/pipeline.h"
 
 enum { ALPHA = 3 };
@@ -217,6 +218,15 @@ static void write_unblended(const Merge *merge)
             store(merge, &words, lane, locate(merge, lane, bit));
 }
 
+static void tell_checker(const Merge *merge)
+{
+    const Pipeline *pipeline = merge->wave->pipeline;
+    for (size_t lane = 0; pipeline->checker && lane < merge->wave->lanes; lane++)
+        FOR_EACH_LANE(bit, samples_of(merge, lane))
+            sim_check_fixed_use(pipeline->checker, USE_COLOUR, pipeline->draw->options.name, locate(merge, lane, bit),
+                                merge->surface->image.format.bytes);
+}
+
 static void merge_target(const PixelWave *wave, unsigned target, const Rows *source)
 {
     const sim_draw *draw = wave->pipeline->draw;
@@ -242,6 +252,7 @@ static void merge_target(const PixelWave *wave, unsigned target, const Rows *sou
     uint64_t offsets[ROW][QUAD];
     merge.offsets = offsets;
     locate_fragments(&merge);
+    tell_checker(&merge);
     if (state->blends && state->logic_op == SIM_LOGIC_COPY && !format_is_integer(surface->image.format))
         blend(&merge);
     else

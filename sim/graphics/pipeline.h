@@ -143,6 +143,7 @@ typedef struct StageTotal {
 typedef struct Pipeline {
     Drawing drawing; /* first, for pipeline_of */
     const sim_draw *draw;
+    struct BugChecker *checker; /* the device's */
 
     Surface colours[SIM_MAX_TARGETS], depth, stencil, rates;
     sim_box box;

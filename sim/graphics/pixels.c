@@ -215,7 +215,12 @@ bool sim_finish_primitives(Drawing *drawing)
     if (!pipeline->quad_count)
         return true;
     uint32_t own_lds = field_of(shader->rsrc2, PS_RSRC2_OWN_LDS) * (drawing->chip == RDNA2 ? 512 : 1024);
-    PixelStage stage = {{.kind = STAGE_PIXEL, .launch = launch, .export = export, .store = store, .end = end},
+    PixelStage stage = {{.kind = STAGE_PIXEL,
+                         .launch = launch,
+                         .export = export,
+                         .store = store,
+                         .end = end,
+                         .has_interlock = has_interlock(pipeline)},
                         pipeline,
                         .parameter_offset = own_lds + PARAMETER_OFFSET};
     uint32_t parameters = sim_pixel_parameter_count(pipeline) * prepare_waves(pipeline);

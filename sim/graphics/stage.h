@@ -11,6 +11,7 @@ typedef struct Stage {
     Handler *store; /* sees each store or atomic with active lanes, except to scratch */
     Handler *end;
     Handler *message, *global_share; /* for the other messages, and for GDS. These and `allocate` may be NULL */
+    bool has_interlock;
 } Stage;
 
 /* All zeros at launch. */

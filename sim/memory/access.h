@@ -97,6 +97,11 @@ static inline uint32_t descriptor_stride(const uint32_t *descriptor)
     return descriptor[1] >> 16 & MAX_STRIDE;
 }
 
+static inline unsigned descriptor_format(Chip chip, const uint32_t *descriptor)
+{
+    return descriptor[3] >> 12 & (chip == RDNA2 ? 0x7f : 0x3f);
+}
+
 /* s_getpc_b64 may leave a high address with zeros above bit 47, which the hardware refuses. */
 static inline void check_sign_extension(Wave *wave, const Step *step, uint64_t address)
 {

@@ -3,7 +3,9 @@
 
 #include "sim/texture/image.h"
 
-/* Reads the instruction's image descriptor, or faults. The image lasts until this thread opens another. */
+/* As an instruction of that `dim` sees it, or NULL and `why`. The image lasts until this thread asks for another. */
+const Image *sim_remembered_image(Chip chip, const uint32_t words[8], ImageDim dim, const char **why);
+/* Likewise, from the instruction's descriptor, or faults. */
 const Image *sim_open_image(Wave *wave, const Step *step);
 
 typedef struct TexelSource {
@@ -12,7 +14,7 @@ typedef struct TexelSource {
     const Image *image;
     const uint8_t *host;  /* of the image's address */
     uint64_t plain_bytes; /* from there on: mapped, resident, and not written by this dispatch. None if cycles are
-                             modelled */
+                             modelled, or the checker is on */
     size_t lane;          /* that is being served */
     uint64_t missed;      /* the lanes that have met a page that is not resident */
 } TexelSource;

@@ -18,11 +18,11 @@ static void run_formatted(Wave *wave, const Step *step)
         return;
     const Inst *inst = &step->inst;
     Chip chip = wave->group->run->machine.chip;
-    uint32_t word = wave->scalars[inst->src[SRC_BASE] + 3];
+    const uint32_t *words = &wave->scalars[inst->src[SRC_BASE]];
     bool is_typed = step_info(step)->format == FORMAT_MTBUF, stores = step_writes_memory(step);
-    unsigned code = is_typed ? inst->mods.buffer_format : field_of(word, 12, chip == RDNA2 ? 7 : 6);
+    unsigned code = is_typed ? inst->mods.buffer_format : descriptor_format(chip, words);
     DataFormat format = sim_data_format(chip, code);
-    unsigned selectors = is_typed ? own_selectors(format) : field_of(word, 0, 12);
+    unsigned selectors = is_typed ? own_selectors(format) : field_of(words[3], 0, 12);
     if (code && (!format.bytes || format.packing))
         sim_raise(wave, step, "descriptor", "the simulator does not have buffer format %u", code);
 

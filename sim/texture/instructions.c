@@ -18,15 +18,10 @@ static TexelPlace read_place(const Wave *wave, const Step *step, size_t lane)
 {
     ImageDim dim = step->inst.mods.dim;
     bool has_sample = dim >= DIM_2D_MSAA, has_level = step_info(step)->flags & OP_IMAGE_LOD;
-    unsigned axes = axes_of(dim), count = axes + has_layer(dim);
     uint32_t values[5] = {0};
-    take_values(&(AddressReader){wave, step->inst.address, lane}, count + has_sample + has_level, step->inst.mods.a16,
-                values);
-    TexelPlace place = {.sample = has_sample ? values[count] : 0, .level = values[count + has_sample]};
-    memcpy(place.at, values, axes * sizeof *values);
-    if (has_layer(dim))
-        place.at[2] = values[axes];
-    return place;
+    take_values(&(AddressReader){wave, step->inst.address, lane},
+                axes_of(dim) + has_layer(dim) + has_sample + has_level, step->inst.mods.a16, values);
+    return texel_place(dim, values);
 }
 
 /* The levels below the view's least LOD are out of bounds too. */

@@ -30,6 +30,18 @@ static inline bool has_layer(ImageDim dim)
     return dim >= DIM_CUBE && dim != DIM_2D_MSAA;
 }
 
+/* From an instruction's address, with zeros after its end. */
+static inline TexelPlace texel_place(ImageDim dim, const uint32_t values[5])
+{
+    bool has_sample = dim >= DIM_2D_MSAA;
+    unsigned axes = axes_of(dim), count = axes + has_layer(dim);
+    TexelPlace place = {.sample = has_sample ? values[count] : 0, .level = values[count + has_sample]};
+    memcpy(place.at, values, axes * sizeof *values);
+    if (has_layer(dim))
+        place.at[2] = values[axes];
+    return place;
+}
+
 /* Writes the active lanes' results. They are all computed first, since they may replace other lanes' addresses.
  * `missed` has the lanes that met a page that is not resident. */
 void sim_return_texels(Wave *wave, const Step *step, DataFormat format, const Texel texels[ROW], uint64_t missed);

@@ -6,6 +6,7 @@
  * A table gives the varying of each part of one vertex. An array's elements are equally far apart in it, so an index
  * that is not constant only adds an offset. Pointer.stride holds the most that the offset can be. */
 #include "spirv/interface.h"
+#include "spirv/probes.h"
 
 /* ---- Variables ---- */
 
@@ -78,7 +79,7 @@ void spv_initialise_arrayed_outputs(Reader *r)
         spv_store_arrayed(r, &pointer, own);
     }
     if (has_any)
-        ir_emit(&r->b, (IrNode){.op = IR_BARRIER, .sub = IR_BARRIER_CONTROL});
+        spv_emit_barrier(r, IR_BARRIER_CONTROL);
 }
 
 /* ---- Access chains ---- */
@@ -112,15 +113,18 @@ void spv_step_in_arrayed(Reader *r, Pointer *pointer, IrValue index)
 
 /* ---- Loads and stores ---- */
 
-/* Of one dword of a part. */
-static IrNode access_of(Reader *r, const Pointer *pointer, IrOp op, uint32_t varying)
+/* Of one dword of a part. Only a store has `data`. */
+static IrValue emit_access(Reader *r, const Pointer *pointer, IrOp op, uint32_t varying, IrValue data)
 {
     uint32_t end = varying < IR_FIRST_OF_PATCH ? IR_FIRST_OF_PATCH : IR_ALL_VARYINGS;
     if (varying + pointer->stride >= end)
         spv_invalid(r, "the elements that it indexes are not at evenly spaced locations");
     spv_spend(r, 1);
-    return (IrNode){op, .flags = op == IR_LOAD_INPUT ? IR_READ_ONLY : 0, .arg = {pointer->base, pointer->offset},
-                    .imm = ir_varying_range(varying, pointer->stride)};
+    IrNode node = {op, .flags = op == IR_LOAD_INPUT ? IR_READ_ONLY : 0, .arg = {pointer->base, pointer->offset, data},
+                   .imm = ir_varying_range(varying, pointer->stride)};
+    if (spv_has_probes(r) && op != IR_LOAD_INPUT)
+        spv_probe_output(r, pointer, node);
+    return ir_emit(&r->b, node);
 }
 
 static Pointer vertex_of(Reader *r, const Pointer *vertices, uint32_t index)
@@ -148,9 +152,9 @@ void spv_load_arrayed(Reader *r, const Pointer *pointer, IrValue *parts)
         if (varying == NO_VARYING)
             continue;
         IrType wanted = ir_type(&r->b, parts[i]);
-        parts[i] = ir_emit(&r->b, access_of(r, pointer, op, varying));
+        parts[i] = emit_access(r, pointer, op, varying, IR_NONE);
         if (wanted == IR_B64)
-            parts[i] = ir_join(&r->b, parts[i], ir_emit(&r->b, access_of(r, pointer, op, varying + 1)));
+            parts[i] = ir_join(&r->b, parts[i], emit_access(r, pointer, op, varying + 1, IR_NONE));
         else if (wanted == IR_B16)
             parts[i] = ir_float_to(&r->b, parts[i], IR_B16);
         else if (wanted == IR_B1)
@@ -175,10 +179,7 @@ void spv_store_arrayed(Reader *r, const Pointer *pointer, const IrValue *parts)
         IrValue part = ir_type(&r->b, parts[i]) == IR_B16 ? ir_float_to(&r->b, parts[i], IR_B32) : parts[i];
         if (ir_type(&r->b, part) == IR_B1)
             part = ir_count_if(&r->b, part);
-        for (unsigned dword = 0; dword < ir_dwords(ir_type(&r->b, part)); dword++) {
-            IrNode store = access_of(r, pointer, IR_STORE_OUTPUT, varying + dword);
-            store.arg[2] = ir_dword(&r->b, part, dword);
-            ir_emit(&r->b, store);
-        }
+        for (unsigned dword = 0; dword < ir_dwords(ir_type(&r->b, part)); dword++)
+            emit_access(r, pointer, IR_STORE_OUTPUT, varying + dword, ir_dword(&r->b, part, dword));
     }
 }

@@ -58,10 +58,13 @@ static uint8_t ordering_of(Reader *r, uint32_t scope_id, uint64_t semantics)
 
 static void emit_barrier(Reader *r, uint8_t bits)
 {
+    if (!bits)
+        return;
+    if (spv_has_probes(r))
+        spv_probe_barrier(r, bits);
     if (r->mesh.writes_payload && bits & IR_BARRIER_SHARED) /* which counts as workgroup memory */
         bits |= IR_BARRIER_GLOBAL;
-    if (bits)
-        spv_emit_barrier(r, bits);
+    ir_emit(&r->b, (IrNode){.op = IR_BARRIER, .sub = bits});
 }
 
 void spv_atomic_barrier(Reader *r, const Pointer *pointer, uint32_t scope_id, uint32_t semantics, IrBarrier side)

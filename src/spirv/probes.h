@@ -14,6 +14,9 @@ void spv_probe_start(Reader *r);
 void spv_note_index(Reader *r, Pointer *pointer, uint32_t index_id);
 void spv_probe_index(Reader *r, const Pointer *pointer);
 void spv_probe_access(Reader *r, const Pointer *pointer, IrNode node);
+/* For a load_output or store_output. */
+void spv_probe_output(Reader *r, const Pointer *pointer, IrNode node);
+void spv_probe_texel(Reader *r, IrNode node);
 /* `bits` are IrBarrier bits. With none, the lanes of a wave meet. */
 void spv_probe_barrier(Reader *r, uint8_t bits);
 
@@ -22,6 +25,13 @@ static inline __attribute__((always_inline)) IrValue spv_emit_access(Reader *r, 
 {
     if (spv_has_probes(r))
         spv_probe_access(r, pointer, node);
+    return ir_emit(&r->b, node);
+}
+
+static inline __attribute__((always_inline)) IrValue spv_emit_texel_access(Reader *r, IrNode node)
+{
+    if (spv_has_probes(r))
+        spv_probe_texel(r, node);
     return ir_emit(&r->b, node);
 }
 

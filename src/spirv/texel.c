@@ -1,5 +1,6 @@
 /* Single texels, by integer coordinates: fetches, reads, writes, and pointers for atomics. */
 #include "spirv/image.h"
+#include "spirv/probes.h"
 #include "spirv/stage.h"
 
 static unsigned texel_dwords(const ImageType *image)
@@ -96,7 +97,7 @@ void spv_read_texel(Reader *r, Instruction in)
         load.sub = IR_ELEMENT_SPARSE_TEXEL;
     else if (is_sparse)
         load.imm |= IR_IMAGE_RESIDENCY;
-    IrValue *alpha = spv_define_texel(r, in, image, &operands, ir_emit(&r->b, load), image->channels);
+    IrValue *alpha = spv_define_texel(r, in, image, &operands, spv_emit_texel_access(r, load), image->channels);
     if (alpha && image->bits == 64 && r->options->robustness & WS_NULL_DESCRIPTOR)
         *alpha = zero_if_null(&r->b, value.parts[PART_DESCRIPTOR], *alpha);
 }
@@ -125,7 +126,7 @@ void spv_write_texel(Reader *r, Instruction in)
     IrNode store =
         as_access(texel_load(r, value, in.words[2], &operands, channels * image->bits / 32), IR_STORE_BUFFER);
     store.arg[2] = ir_vec(&r->b, data, channels);
-    ir_emit(&r->b, store);
+    spv_emit_texel_access(r, store);
 }
 
 /* ---- Atomics ---- */
@@ -173,5 +174,5 @@ IrValue spv_move_texel(Reader *r, const Pointer *pointer, Access access, IrValue
     IrNode node = spv_texel_node(r, pointer, data ? IR_STORE_BUFFER : IR_LOAD_BUFFER, access.flags);
     node.type = data ? IR_VOID : pointer->type->shape.ir;
     node.arg[2] = data;
-    return ir_emit(&r->b, node);
+    return spv_emit_texel_access(r, node);
 }

@@ -8,18 +8,23 @@
 #include <stdint.h>
 
 typedef enum ProbeKind {
-    PROBE_START,   /* these lanes belong to the workgroup */
-    PROBE_INDEX,   /* an index, and the length that it is not below; or a length of 0 if it is in range */
-    PROBE_VALUE,   /* what the next access stores */
-    PROBE_ACCESS,  /* the two halves of a base, the size of what lies there, and an offset */
-    PROBE_BARRIER, /* ProbeBarrier bits */
+    PROBE_START,      /* these lanes belong to the workgroup */
+    PROBE_INDEX,      /* an index, and the length that it is not below; or a length of 0 if it is in range */
+    PROBE_ACCESS,     /* the two halves of a base, the size of what lies there, and an offset */
+    PROBE_BARRIER,    /* ProbeBarrier bits */
+    PROBE_VALUE,      /* what the next access stores */
+    PROBE_DESCRIPTOR, /* of the next access to a texel; with `bytes` of 16, the second half of an image's */
 } ProbeKind;
 
 typedef enum ProbeSpace {
     PROBE_BUFFER,  /* base and size: the first three dwords of a descriptor */
     PROBE_POINTER, /* base: an address; no size */
     PROBE_SHARED,  /* neither */
+    PROBE_PAYLOAD, /* of a task shader; neither */
+    PROBE_OUTPUT,  /* base: a vertex or primitive; size: the invocation's number in its patch or workgroup */
     PROBE_PRIVATE, /* base: a number for the variable; no size */
+    PROBE_ELEMENT, /* of a texel buffer. The data is an index */
+    PROBE_IMAGE,   /* the data is an image instruction's address, and `bytes` its ws_image_type */
 } ProbeSpace;
 
 typedef enum ProbeFlag {
@@ -27,6 +32,7 @@ typedef enum ProbeFlag {
     PROBE_WRITES = 1 << 1,
     PROBE_ATOMIC = 1 << 2,
     PROBE_ROBUST = 1 << 3, /* it may be out of bounds */
+    PROBE_COPIES = 1 << 4, /* it is of a whole array or structure, which may well have parts with no value */
 } ProbeFlag;
 
 typedef enum ProbeBarrier {
@@ -44,24 +50,31 @@ typedef struct Probe {
     ProbeKind kind;
     ProbeSpace space;
     uint32_t flags, bytes;
-    uint32_t word; /* where the instruction is in its module, or 0 if that is too far */
+    uint32_t stage; /* ws_stage */
+    uint32_t word;  /* where the instruction is in its module, or 0 if that is too far */
 } Probe;
 
 enum { PROBE_TAG = 0x77, PROBE_MAX_WORD = (1 << 24) - 1 };
 
 static inline uint64_t probe_address(Probe probe)
 {
-    uint64_t top = PROBE_TAG << 8 | probe.kind << 4 | probe.flags;
-    return top << 48 | probe.space << 29 | probe.bytes << 24 | (probe.word <= PROBE_MAX_WORD ? probe.word : 0);
+    uint64_t high =
+        (uint64_t)PROBE_TAG << 24 | probe.kind << 20 | probe.flags << 12 | probe.stage << 8 | probe.space << 4;
+    return high << 32 | probe.bytes << 24 | (probe.word <= PROBE_MAX_WORD ? probe.word : 0);
 }
 
 static inline bool is_probe(uint64_t address)
 {
-    return address >> 56 == PROBE_TAG && !(address >> 31 & 0x1ffff);
+    return address >> 56 == PROBE_TAG && !(address >> 29 & 0x7f);
 }
 
 static inline Probe probe_at(uint64_t address)
 {
-    return (Probe){address >> 52 & 15, address >> 29 & 3, address >> 48 & 15, address >> 24 & 31,
-                   address & PROBE_MAX_WORD};
+    return (Probe){address >> 52 & 15, address >> 36 & 15, address >> 44 & 255,
+                   address >> 24 & 31, address >> 40 & 15, address & PROBE_MAX_WORD};
+}
+
+static inline bool is_plain_write(Probe probe)
+{
+    return (probe.flags & (PROBE_WRITES | PROBE_ATOMIC)) == PROBE_WRITES;
 }

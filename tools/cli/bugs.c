@@ -40,6 +40,8 @@ static const char *place_of(const Reading *reading, const json_t *side)
     const char *pipeline = text_at(arena, side, "pipeline"), *stage = text_at(arena, side, "stage");
     if (strcmp(pipeline, "internal") == 0)
         return "a copy, fill or clear of the driver's";
+    if (json_object_get(side, "object"))
+        return format(arena, "%s%s%s", text_at(arena, side, "object"), *pipeline ? ", in " : "", pipeline);
     const Explained *x = reading->find(reading->context, text_at(arena, side, "code"));
     const ws_instruction *instruction = x ? instruction_at(x, (uint32_t)number_at(side, "offset")) : NULL;
     if (instruction && instruction->place.line)
@@ -57,11 +59,12 @@ static Side read_side(const Reading *reading, json_t *side)
     Arena *arena = reading->arena;
     const char *stage = text_at(arena, side, "stage"), *who = text_at(arena, side, "action");
     json_int_t x, y, z;
-    if (strcmp(stage, "compute") != 0)
+    if (json_object_get(side, "invocation"))
+        who = format(arena, "%s by invocation %lld", who, number_at(side, "invocation"));
+    if (json_unpack(side, "{s[III]}", "workgroup", &x, &y, &z) == 0)
+        who = format(arena, "%s of workgroup (%lld, %lld, %lld)", who, x, y, z);
+    if (*stage && strcmp(stage, "compute") != 0)
         who = format(arena, "%s in the %s stage", who, stage);
-    else if (json_unpack(side, "{s[III]}", "workgroup", &x, &y, &z) == 0)
-        who = format(arena, "%s by invocation %lld of workgroup (%lld, %lld, %lld)", who, number_at(side, "invocation"),
-                     x, y, z);
     return (Side){who, place_of(reading, side)};
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "runtime/loaded.h"
+#include "sim/check.h"
 #include "support/bits.h"
 
 enum { MOST_TASKS = 1 << 14 };
@@ -47,9 +48,11 @@ bool draw_tasks(const LoadedKernel *mesh, const LoadedKernel *fragment, const Dr
     Draw with_rings = *draw;
     with_rings.launch.task_rings = &rings;
     with_rings.task_memory = range;
+    sim_begin_command(gpu_device(mesh->gpu));
     bool succeeded = range.address ? kernel_launch(draw->hull, &with_rings.launch, result) &&
                                          draw_entries(mesh, fragment, with_rings, memory, (uint32_t)count, result)
                                    : launch_refuse(&result->fault, "out of memory");
+    sim_end_command(gpu_device(mesh->gpu));
     gpu_unmap(mesh->gpu, range);
     free(memory);
     return succeeded;
