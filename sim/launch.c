@@ -4,6 +4,7 @@
  * index or a pointer it is out of range, and it differs between neighbouring lanes and registers. */
 #include <stdlib.h>
 
+#include "sim/check.h"
 #include "sim/profile/tally.h"
 #include "sim/registers.h"
 #include "sim/wave.h"
@@ -172,6 +173,7 @@ void sim_launch_group(Group *group, uint64_t index)
     group->invalidated = 0;
     group->lds_unreleased = group->scalar_cache_invalidated = false;
     fill_with_garbage(run, group->lds, run->lds_bytes);
+    sim_poison(run->device, group->lds, run->lds_bytes);
     if (group->lds_writers)
         memset(group->lds_writers, 0, run->lds_bytes);
     for (uint32_t i = 0; i < group->wave_count; i++) {

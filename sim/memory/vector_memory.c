@@ -129,6 +129,11 @@ static void run_global(Wave *wave, const Step *step)
     uint64_t addresses[ROW], base = wave_read(wave, &step->access.base) + (uint64_t)(int64_t)inst->imm;
     add_addresses(addresses, base, rows, inst->src[SRC_BASE] == REG_NULL ? rows + ROW : no_offsets,
                   wave->lane_mode.lanes);
+    if (checker_of(wave) && wave_exec(wave) && is_probe(addresses[trailing_zeros(wave_exec(wave))])) {
+        wave->now.stores.issued++; /* the code's waits count it, but no stage need wait for it */
+        sim_run_probe(wave, step, addresses[trailing_zeros(wave_exec(wave))]);
+        return;
+    }
     Places places;
     uint64_t lanes = issue(wave, step, &places);
     if (step_info(step)->format == FORMAT_FLAT) {
@@ -141,10 +146,6 @@ static void run_global(Wave *wave, const Step *step)
         }
         lanes &= ~(shared | places.lanes);
         sim_locate_lds(wave, step, rows, (uint32_t)inst->imm, shared, step->access.bytes, &places);
-    }
-    if (checker_of(wave) && lanes && is_probe(addresses[trailing_zeros(lanes)])) {
-        sim_run_probe(wave, step, addresses[trailing_zeros(lanes)]);
-        lanes = 0;
     }
     if (lanes)
         check_sign_extension(wave, step, addresses[trailing_zeros(lanes)]);

@@ -7,7 +7,7 @@ if(NOT CMAKE_C_FLAGS_RELEASE MATCHES sanitize)
              ${PROJECT_BINARY_DIR} ${Vulkan_INCLUDE_DIR}/vulkan/vulkan_core.h)
     set_tests_properties(trace_radv PROPERTIES FIXTURES_REQUIRED mesa TIMEOUT 120)
 
-    add_executable(trace_commands commands.c)
+    add_executable(trace_commands commands.c frame.c)
     target_link_libraries(trace_commands PRIVATE Vulkan::Vulkan)
     add_test(NAME trace_check COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_check.py)
     set_tests_properties(trace_check PROPERTIES FIXTURES_REQUIRED mesa TIMEOUT 120
