@@ -344,6 +344,8 @@ class Hlsl(CommandTest):
                          r" -spirv .* -T ps_6_6 -E PSMain .* -DA=1 -enable-16bit-types -O3 x\.hlsl$")
         self.assertEqual(self.read("out"), self.read("scale.spv"))
         self.assertEqual(self.read("d"), b"out: x.hlsl more.hlsli\n")
+        self.call("compile", os.path.abspath("x.hlsl"), *words[2:], "--emit", "spirv", env={"PATH": "bin"})
+        self.assertEqual(json.loads(self.read("words"))[-1], "/." + os.path.abspath("x.hlsl"))  # and so no option
 
 
 unittest.main()

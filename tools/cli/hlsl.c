@@ -202,6 +202,16 @@ static const char *dxc_profile(Arena *arena, const char *stage)
     return "lib_6_6"; /* the ray stages */
 }
 
+/* DXC's options may start with a slash, so /Data/x.hlsl would define a macro. None starts with "/.". */
+static void disguise_input(Arena *arena, Translation *t)
+{
+    if (*t->input != '/')
+        return;
+    t->input = format(arena, "/.%s", t->input);
+    t->module->copies.count = 0;
+    VECTOR_PUSH(arena, t->module->copies, (Copy){t->input, t->module->path});
+}
+
 /* DXC refuses a missing entry point itself, so an outline of the text as it stands is good enough. */
 static void translate_with_dxc(Arena *arena, Translation *t)
 {
@@ -211,6 +221,7 @@ static void translate_with_dxc(Arena *arena, Translation *t)
     t->outline = outline_hlsl(arena, whole.chars, false);
     choose_entry_point(arena, t);
 
+    disguise_input(arena, t);
     Strings command = {0}, unused_macros = {0};
     ADD_STRINGS(arena, &command, "dxc", "-spirv", "-fspv-target-env=vulkan1.3", "-T",
                 dxc_profile(arena, t->module->stage), "-E", t->entry, "-Fo", t->output);

@@ -10,8 +10,8 @@ bool define_newer_names(Arena *arena, const HlslOutline *outline, Strings *macro
 /* Adds a macro for each attribute that is not in lower case, as in [NumThreads(8, 8, 1)]. */
 void define_attribute_spellings(Arena *arena, const HlslOutline *outline, Strings *macros);
 
-/* Makes rewritten copies of the source files the input, if the preprocessed text shows that glslang needs them. Returns
- * whether it does. */
+/* Makes rewritten copies of the source files the input, if glslang or its preprocessor needs them. Returns whether it
+ * does. */
 bool rewrite_sources(Arena *arena, Translation *t, const char *preprocessed);
 
 /* Fails if glslang's messages say that it passed over an operation, or an attribute that changes what the shader does.
