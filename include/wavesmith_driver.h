@@ -263,8 +263,11 @@ typedef struct ws_ray_pipeline {
 } ws_ray_pipeline;
 
 /* Links the shaders into one compute program. A workgroup is one wave, and launches a tile of rays that is 8 wide; or
- * if the launch is 1 high, a piece of a row. Workgroups past the launch's width or height do nothing. */
+ * if the launch is 1 high, a piece of a row. Dispatch along X alone: a workgroup for each tile of each slice, or for an
+ * indirect launch WS_INDIRECT_RAY_GROUPS, which share the tiles. A launch has at most 2^30 rays. */
 WS_API ws_status ws_compile_rays(ws_compiler *compiler, const ws_ray_pipeline *pipeline, ws_shader *shader);
+
+enum { WS_INDIRECT_RAY_GROUPS = 1 << 16 };
 
 typedef struct ws_ray_launch {
     uint64_t generation; /* the address of that shader's record */

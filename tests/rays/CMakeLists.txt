@@ -9,7 +9,6 @@ add_executable(example_rays ${example}/main.c)
 target_link_libraries(example_rays PRIVATE example_scene)
 add_executable(runner_rays runner.c)
 target_link_libraries(runner_rays PRIVATE example_scene)
-target_include_directories(runner_rays PRIVATE ${PROJECT_SOURCE_DIR}/include)
 add_dependencies(layer_tests runner_rays)
 
 add_test(NAME layer_rays COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_scenes.py ${PROJECT_BINARY_DIR})

@@ -1,5 +1,6 @@
 /* Draws the example's scene with several pipelines, and writes each picture's floats. The arguments are jobs, with "--"
- * after each: a way to launch, a width, a height, and then groups of shaders, or for "query" one compute shader.
+ * after each: a way to launch, a width, a height, a depth, and then groups of shaders, or for "query" one compute
+ * shader.
  *
  * Around every launch stands a compute dispatch, whose bindings must outlast it. $EXTENSION is enabled too. */
 #include <stdio.h>
@@ -7,7 +8,6 @@
 #include <string.h>
 
 #include "scene.h"
-#include "wavesmith_driver.h"
 
 enum { LEAVES = 192, THICKETS = 48, MOST_GROUPS = 64, MARK = 0x1234, MARK_OFFSET = 240 };
 
@@ -130,36 +130,12 @@ static void begin_false_condition(Scene *scene, const Bystander *bystander)
     FUNCTION(scene, vkCmdBeginConditionalRenderingEXT)(scene->commands, &info);
 }
 
-/* A launch of 2^27 workgroups takes too long to simulate. This runs two of them, as the layer would: the second, and
- * the first whose rays are past 2^32. */
-static void launch_two_groups(const Scene *scene, VkPipeline pipeline, VkDeviceAddress generation, uint32_t width)
+static void launch(Scene *scene, const char *way, const VkStridedDeviceAddressRegionKHR *t, VkExtent3D size)
 {
-    ws_ray_launch launch = {.generation = generation, .size = {width, 1, 1}};
-    vkCmdBindPipeline(scene->commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-    vkCmdBindDescriptorSets(scene->commands, VK_PIPELINE_BIND_POINT_COMPUTE, scene->layout, 0, 1, &scene->set, 0, NULL);
-    vkCmdPushConstants(scene->commands, scene->layout, VK_SHADER_STAGE_ALL, PUSH_BYTES - sizeof launch, sizeof launch,
-                       &launch);
-    vkCmdDispatchBase(scene->commands, 1, 0, 0, 1, 1, 1);
-    vkCmdDispatchBase(scene->commands, 1 << 27, 0, 0, 1, 1, 1);
-}
-
-static void launch(Scene *scene, const char *way, const VkStridedDeviceAddressRegionKHR *t, uint32_t width,
-                   uint32_t height)
-{
-    VkTraceRaysIndirectCommand2KHR command = {t[0].deviceAddress,
-                                              t[0].size,
-                                              t[1].deviceAddress,
-                                              t[1].size,
-                                              t[1].stride,
-                                              t[2].deviceAddress,
-                                              t[2].size,
-                                              t[2].stride,
-                                              t[3].deviceAddress,
-                                              t[3].size,
-                                              t[3].stride,
-                                              width,
-                                              height,
-                                              1};
+    VkTraceRaysIndirectCommand2KHR command = {t[0].deviceAddress, t[0].size,          t[1].deviceAddress, t[1].size,
+                                              t[1].stride,        t[2].deviceAddress, t[2].size,          t[2].stride,
+                                              t[3].deviceAddress, t[3].size,          t[3].stride,        size.width,
+                                              size.height,        size.depth};
     VkDeviceAddress address = scene->address + store(scene, &command, sizeof command);
     if (strcmp(way, "indirect") == 0)
         FUNCTION(scene, vkCmdTraceRaysIndirectKHR)(scene->commands, t, t + 1, t + 2, t + 3,
@@ -167,39 +143,37 @@ static void launch(Scene *scene, const char *way, const VkStridedDeviceAddressRe
     else if (strcmp(way, "indirect2") == 0)
         FUNCTION(scene, vkCmdTraceRaysIndirect2KHR)(scene->commands, address);
     else
-        FUNCTION(scene, vkCmdTraceRaysKHR)(scene->commands, t, t + 1, t + 2, t + 3, width, height, 1);
+        FUNCTION(scene, vkCmdTraceRaysKHR)(scene->commands, t, t + 1, t + 2, t + 3, size.width, size.height,
+                                           size.depth);
 }
 
 static void run_job(Scene *scene, const Bystander *bystander, char *const *words, uint32_t count)
 {
-    uint32_t width = (uint32_t)strtoul(words[1], NULL, 10), height = (uint32_t)strtoul(words[2], NULL, 10);
+    VkExtent3D size = {(uint32_t)strtoul(words[1], NULL, 10), (uint32_t)strtoul(words[2], NULL, 10),
+                       (uint32_t)strtoul(words[3], NULL, 10)};
+    size_t picture_bytes = sizeof(float[4]) * size.width * size.height * size.depth;
     bool is_query = strcmp(words[0], "query") == 0, is_nested = strcmp(words[0], "nested") == 0;
     bool is_conditional = strcmp(words[0], "conditional") == 0;
     VkPipelineBindPoint point = is_query ? VK_PIPELINE_BIND_POINT_COMPUTE : VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR;
-    VkPipeline pipeline = is_query                             ? make_compute(scene, scene->layout, words[3])
-                          : is_nested                          ? make_with_dynamic_stack(scene, words + 3, count - 3)
-                          : strcmp(words[0], "libraries") == 0 ? make_from_libraries(scene, words + 3, count - 3)
-                                                               : make_pipeline(scene, words + 3, count - 3, 0, NULL);
-    memset(scene->picture, 0, sizeof(float[4]) * width * height);
+    VkPipeline pipeline = is_query                             ? make_compute(scene, scene->layout, words[4])
+                          : is_nested                          ? make_with_dynamic_stack(scene, words + 4, count - 4)
+                          : strcmp(words[0], "libraries") == 0 ? make_from_libraries(scene, words + 4, count - 4)
+                                                               : make_pipeline(scene, words + 4, count - 4, 0, NULL);
+    memset(scene->picture, 0, picture_bytes);
     begin_commands(scene);
     vkCmdBindPipeline(scene->commands, point, pipeline);
     vkCmdBindDescriptorSets(scene->commands, point, scene->layout, 0, 1, &scene->set, 0, NULL);
     if (is_query)
-        vkCmdDispatch(scene->commands, width / 8, height / 8, 1);
+        vkCmdDispatch(scene->commands, size.width / 8, size.height / 8, 1);
     bind_bystander(scene, bystander);
     if (!is_query) {
         VkStridedDeviceAddressRegionKHR tables[4];
-        make_tables(scene, pipeline, words + 3, count - 3, tables);
+        make_tables(scene, pipeline, words + 4, count - 4, tables);
         if (is_nested)
-            set_stack(scene, pipeline, width);
+            set_stack(scene, pipeline, size.width);
         if (is_conditional)
             begin_false_condition(scene, bystander);
-        if (strcmp(words[0], "wide") == 0) {
-            launch_two_groups(scene, pipeline, tables->deviceAddress, width);
-            bind_bystander(scene, bystander);
-        } else {
-            launch(scene, words[0], tables, width, height);
-        }
+        launch(scene, words[0], tables, size);
     }
     vkCmdDispatch(scene->commands, 1, 1, 1);
     if (is_conditional)
@@ -207,7 +181,7 @@ static void run_job(Scene *scene, const Bystander *bystander, char *const *words
     run_commands(scene);
     check(memcmp(scene->bytes + bystander->word.offset, &(uint32_t){MARK}, 4) ? VK_ERROR_UNKNOWN : VK_SUCCESS,
           "the dispatch after the launch");
-    fwrite(scene->picture, sizeof(float[4]), (size_t)width * height, stdout);
+    fwrite(scene->picture, 1, picture_bytes, stdout);
     vkDestroyPipeline(scene->device, pipeline, NULL);
 }
 

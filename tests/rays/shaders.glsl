@@ -231,6 +231,14 @@ void main()
 [count.rgen]
 void main() { RESULT = vec4(PIXEL.x + 1); }
 
+[place.rgen]
+// Gives its id, and how often it has run.
+void main()
+{
+    uvec3 id = gl_LaunchIDEXT, size = gl_LaunchSizeEXT;
+    pixels[(id.z * size.y + id.y) * size.x + id.x] += vec4(id, 1);
+}
+
 [nest.rgen]
 layout(location = 0) callableDataEXT uint number;
 void main()

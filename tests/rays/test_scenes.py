@@ -5,6 +5,7 @@ Usage: test_scenes.py BUILD [TARGET...]. It also compares modelled cycles with A
 Mesa 25.0 cannot build structures on the simulator's RDNA4, so that is a default target only with $RADV_ICD.
 """
 
+import itertools
 import json
 import os
 import re
@@ -36,6 +37,7 @@ class Job:
     groups: str
     strays: int = 0  # pixels at edges, where the two may differ
     is_timed: bool = False
+    depth: int = 1
 
 
 JOBS = [
@@ -51,6 +53,10 @@ JOBS = [
     Job("reports", "indirect2", 13, 13, f"{FLAT} flat.rchit+odd.rahit+shells.rint"),
     Job("one row", "direct", 70, 1, f"{FLAT} flat.rchit+sphere.rint"),
 ]
+
+# Ways and sizes of launches. The last two have more tiles than 16 bits count, and than an indirect one has workgroups.
+SHAPES = [("direct", 19, 9, 3), ("indirect2", 70, 1, 2), ("direct", 5, 0, 5), ("indirect", 5, 0, 5)]
+SHAPES += [("direct", 1, 262144, 1), ("indirect", 1, 2, 66000)]
 
 # What sends a job to ACO: a target, a setting, and words of the reason. Mesa has moved emulate_rt between variables.
 PROBE = next(job for job in JOBS if job.name == "reports")
@@ -79,10 +85,11 @@ def translate_all(folder: Path) -> None:
 def draw(command: list, environment: dict, folder: Path, jobs: list[Job]) -> list[list[tuple]]:
     words = ["bystander.comp.spv"]
     for job in jobs:
-        words += [job.way, str(job.width), str(job.height), *re.sub(r"\.\w+", r"\g<0>.spv", job.groups).split(), "--"]
+        groups = re.sub(r"\.\w+", r"\g<0>.spv", job.groups).split()
+        words += [job.way, *map(str, (job.width, job.height, job.depth)), *groups, "--"]
     output = subprocess.check_output([*command, *words], cwd=folder, env=os.environ | environment)
     pixels = struct.iter_unpack("4f", output)
-    return [[next(pixels) for _ in range(job.width * job.height)] for job in jobs]
+    return [[next(pixels) for _ in range(job.width * job.height * job.depth)] for job in jobs]
 
 
 def differences(job: Job, found: list[tuple], wanted: list[tuple]) -> list[str]:
@@ -128,20 +135,19 @@ def check_launches(build: Path, folder: Path, target: str) -> list[str]:
     cases = [
         (Job("false condition", "conditional", 8, 1, "count.rgen"), [*range(1, 9)]),
         (Job("deepest calls", "nested", 64, 1, "nest.rgen sum.rcall"), [n * (n + 1) // 2 for n in range(1, 65)]),
-        (Job("spare workgroups", "wide", 64, 1, "count.rgen"), [0] * 32 + [*range(33, 65)]),
     ]
-    pictures = draw(command, {}, folder, [job for job, _ in cases])
+    places = [Job(f"{way} {x} x {y} x {z}", way, x, y, "place.rgen", depth=z) for way, x, y, z in SHAPES]
+    pictures = draw(command, {}, folder, [job for job, _ in cases] + places)
     rows = [[pixel[0] for pixel in picture] for picture in pictures]
     problems = [f"{job.name}: {row}" for (job, wanted), row in zip(cases, rows) if row != wanted]
-    refusals = {
-        "gfx1100": ("nested 65 1 nest.rgen.spv sum.rcall.spv", "nest deeper than 64"),
-        "gfx1201": ("direct 1 262144 count.rgen.spv", "can be 262140 high"),
-    }
-    if target in refusals:
-        words, cause = refusals[target]
-        command += ["bystander.comp.spv", *words.split(), "--"]
+    for job, picture in zip(places, pictures[len(cases) :]):
+        ids = itertools.product(range(job.depth), range(job.height), range(job.width))
+        wrong = [(place, pixel) for place, pixel in zip(ids, picture) if pixel != (*place[::-1], 1)]
+        problems += [f"{job.name}: the ray at {place[::-1]} gives {pixel}" for place, pixel in wrong[:1]]
+    if target == "gfx1100":
+        command += "bystander.comp.spv nested 65 1 1 nest.rgen.spv sum.rcall.spv --".split()
         run = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
-        problems += [] if run.returncode and cause in run.stderr else [f"{words}: it is not refused"]
+        problems += [] if run.returncode and "nest deeper than 64" in run.stderr else ["65 calls are not refused"]
     return problems
 
 

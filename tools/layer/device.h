@@ -28,11 +28,6 @@ typedef struct Device {
     bool serves_ray_pipelines, launches_indirectly;
     bool leaves_ray_libraries; /* to the driver, since a fall-back at the link would change handles that they gave */
     Reason rays_reason;        /* if either is lacking */
-    struct {
-        VkBuffer buffer;
-        VkDeviceMemory memory;
-        VkDeviceAddress address;
-    } anchor; /* see launches.c */
 
     /* All are empty on a device that is not served. */
     Map modules, ycbcr_samplers, set_layouts, pipeline_layouts, caches, executables, shader_objects;

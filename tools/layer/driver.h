@@ -69,16 +69,7 @@
     NEWER(CmdPushDataEXT)
 
 #define CALLED_FUNCTIONS(OLDER, NEWER)            \
-    OLDER(CreateBuffer)                           \
-    OLDER(DestroyBuffer)                          \
-    OLDER(GetBufferMemoryRequirements)            \
-    OLDER(AllocateMemory)                         \
-    OLDER(FreeMemory)                             \
-    OLDER(BindBufferMemory)                       \
-    OLDER(GetBufferDeviceAddress)                 \
-    OLDER(GetBufferDeviceAddressKHR)              \
     OLDER(CmdDispatch)                            \
-    OLDER(CmdDispatchIndirect)                    \
     OLDER(GetDescriptorSetLayoutSizeEXT)          \
     OLDER(GetDescriptorSetLayoutBindingOffsetEXT) \
     OLDER(GetDescriptorEXT)                       \

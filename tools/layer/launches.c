@@ -21,33 +21,7 @@ static bool enables(const VkDeviceCreateInfo *info, const char *extension)
     return false;
 }
 
-/* An indirect launch gives an address, and an indirect dispatch takes a buffer. RADV only adds the offset to the
- * buffer's address, so this one reaches all memory. */
-static bool make_anchor(Device *device)
-{
-    const Driver *driver = &device->driver;
-    VkBufferCreateInfo info = {TYPE(BUFFER_CREATE_INFO), .size = sizeof(VkDispatchIndirectCommand),
-                               .usage =
-                                   VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT};
-    PFN_vkGetBufferDeviceAddress get_address =
-        driver->GetBufferDeviceAddress ? driver->GetBufferDeviceAddress : driver->GetBufferDeviceAddressKHR;
-    if (!get_address || driver->CreateBuffer(driver->handle, &info, NULL, &device->anchor.buffer) != VK_SUCCESS)
-        return false;
-    VkMemoryRequirements needs;
-    driver->GetBufferMemoryRequirements(driver->handle, device->anchor.buffer, &needs);
-    VkMemoryAllocateFlagsInfo flags = {TYPE(MEMORY_ALLOCATE_FLAGS_INFO),
-                                       .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
-    VkMemoryAllocateInfo memory = {TYPE(MEMORY_ALLOCATE_INFO), &flags, needs.size,
-                                   (uint32_t)__builtin_ctz(needs.memoryTypeBits)};
-    if (driver->AllocateMemory(driver->handle, &memory, NULL, &device->anchor.memory) != VK_SUCCESS ||
-        driver->BindBufferMemory(driver->handle, device->anchor.buffer, device->anchor.memory, 0) != VK_SUCCESS)
-        return false;
-    device->anchor.address = get_address(
-        driver->handle, &(VkBufferDeviceAddressInfo){TYPE(BUFFER_DEVICE_ADDRESS_INFO), NULL, device->anchor.buffer});
-    return true;
-}
-
-static bool may_serve_pipelines(Device *device, const VkDeviceCreateInfo *info, Reason *reason)
+static bool may_serve_pipelines(const Device *device, const VkDeviceCreateInfo *info, Reason *reason)
 {
     if (!enables(info, "VK_KHR_ray_tracing_pipeline"))
         return refuse(reason, "the device has no ray-tracing pipelines");
@@ -57,10 +31,8 @@ static bool may_serve_pipelines(Device *device, const VkDeviceCreateInfo *info, 
     /* A secondary command buffer cannot suspend a condition that it inherits. */
     const VkPhysicalDeviceConditionalRenderingFeaturesEXT *conditions =
         find_in_chain(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT);
-    if (conditions && conditions->inheritedConditionalRendering)
-        return refuse(reason, "inherited conditional rendering may discard its launch");
-    return !device->launches_indirectly || make_anchor(device) ||
-           refuse(reason, "we could not make a buffer for indirect launches");
+    return !(conditions && conditions->inheritedConditionalRendering) ||
+           refuse(reason, "inherited conditional rendering may discard its launch");
 }
 
 VkResult layer_CreateIndirectCommandsLayoutEXT(VkDevice handle, const GeneratedLayoutInfo *info,
@@ -95,8 +67,6 @@ void close_rays(Device *device)
     map_clear(&device->recordings, release_recording);
     map_clear(&device->templates, free);
     map_clear(&device->ray_pipelines, release_ray_pipeline);
-    device->driver.DestroyBuffer(device->driver.handle, device->anchor.buffer, NULL);
-    device->driver.FreeMemory(device->driver.handle, device->anchor.memory, NULL);
 }
 
 /* ---- Recording ---- */
@@ -208,28 +178,13 @@ PFN_vkVoidFunction find_launch_state_command(const char *name)
 
 /* ---- Launching ---- */
 
-static bool may_launch(const Device *device, const Recording *recording, const ws_ray_launch *launch, Reason *reason)
-{
-    const RayPipeline *rays = recording->ray_pipeline;
-    if (rays->nests_freely && recording->stack_size / CALLABLE_STACK_BYTES > CALLABLE_DEPTH_IF_DYNAMIC)
-        return refuse(reason, "a stack of %u bytes lets callable shaders nest deeper than %d", recording->stack_size,
-                      CALLABLE_DEPTH_IF_DYNAMIC);
-    /* RDNA4 gives a workgroup's Y and Z in 16 bits each. */
-    uint32_t tallest = UINT16_MAX * (rays->wave_size / TILE_WIDTH);
-    if (strncmp(device->radv.target, "gfx12", 5) == 0 && (launch->size[1] > tallest || launch->size[2] > UINT16_MAX))
-        return refuse(reason, "on RDNA4 a launch can be %u high and %d deep", tallest, UINT16_MAX);
-    return true;
-}
-
-/* Indirectly, the launch's size is taken for the number of workgroups, and those that have no rays end at once. */
-static void dispatch(const Device *device, VkCommandBuffer commands, const ws_ray_launch *launch, uint32_t wave_size)
+static uint32_t count_groups(const ws_ray_launch *launch, uint32_t wave_size)
 {
     const uint32_t *size = launch->size;
     uint32_t width = size[1] == 1 ? wave_size : TILE_WIDTH, height = wave_size / width;
     if (launch->indirect)
-        device->driver.CmdDispatchIndirect(commands, device->anchor.buffer, launch->indirect - device->anchor.address);
-    else
-        device->driver.CmdDispatch(commands, (size[0] + width - 1) / width, (size[1] + height - 1) / height, size[2]);
+        return WS_INDIRECT_RAY_GROUPS;
+    return (size[0] + width - 1) / width * ((size[1] + height - 1) / height) * size[2];
 }
 
 /* False if the bound pipeline is the driver's. */
@@ -240,9 +195,9 @@ static bool launch_ours(Device *device, VkCommandBuffer commands, ws_ray_launch 
     const RayPipeline *rays = recording ? recording->ray_pipeline : NULL;
     if (!rays)
         return false;
-    Reason reason;
-    if (!may_launch(device, recording, &launch, &reason)) {
-        fprintf(stderr, "wavesmith: cannot trace rays: %s\n", reason.text);
+    if (rays->nests_freely && recording->stack_size / CALLABLE_STACK_BYTES > CALLABLE_DEPTH_IF_DYNAMIC) {
+        fprintf(stderr, "wavesmith: cannot trace rays: a stack of %u bytes lets callable shaders nest deeper than %d\n",
+                recording->stack_size, CALLABLE_DEPTH_IF_DYNAMIC);
         recording->is_refused = true;
         return true;
     }
@@ -253,7 +208,7 @@ static bool launch_ours(Device *device, VkCommandBuffer commands, ws_ray_launch 
     /* A condition discards dispatches, but must not discard traces. */
     if (recording->condition.buffer)
         DRIVERS(device, CmdEndConditionalRenderingEXT)(commands);
-    dispatch(device, commands, &launch, rays->wave_size);
+    driver->CmdDispatch(commands, count_groups(&launch, rays->wave_size), 1, 1);
     if (recording->condition.buffer)
         DRIVERS(device, CmdBeginConditionalRenderingEXT)(commands, &recording->condition);
 

@@ -1,5 +1,9 @@
-/* The launch of rays: its tables and size, and which ray a lane has. Also a ray-tracing shader that is compiled on its
- * own, to be looked at: its ray registers are rows of memory, and its calls do nothing. */
+/* The launch of rays: its tables and size, and which ray a lane has. Tiles are numbered in one dimension, since a
+ * launch may be higher and deeper than the 65,535 workgroups that Y and Z can count. No command can turn an indirect
+ * launch's size into that number, so a fixed number of workgroups shares the tiles, in a grid-stride loop.
+ *
+ * Also a ray-tracing shader that is compiled on its own, to be looked at: its ray registers are rows of memory, and its
+ * calls do nothing. */
 #include "lower/rays/link.h"
 #include "lower/sources.h"
 
@@ -60,27 +64,10 @@ static void look_up_indirect(Lowering *l, RayLaunch *launch)
         tables[1 + 2 * i] = (Field){&launch->tables[i], 0, offset};
         tables[2 + 2 * i] = (Field){&launch->strides[i], 0, offset + INDIRECT_STRIDE};
     }
-    IrValue is_indirect = ir_icmp_imm(b, IR_NE, address, 0);
+    IrValue is_indirect = launch->is_indirect = ir_icmp_imm(b, IR_NE, address, 0);
     IrValue has_tables = ir_op2(b, IR_AND, is_indirect, ir_icmp_imm(b, IR_EQ, launch->generation, 0));
     look_up(b, sizes, COUNT_OF(sizes), is_indirect, address);
     look_up(b, tables, COUNT_OF(tables), has_tables, ir_op_imm(b, IR_ISUB, address, INDIRECT_SIZE));
-}
-
-/* A wave has a tile that is eight wide, or else a piece of the only row. */
-static void place_lanes(IrBuilder *b, IrValue words[IR_LAUNCH_WORDS])
-{
-    uint32_t wave_size = b->program.shader->wave_size;
-    IrValue is_row = ir_icmp_imm(b, IR_EQ, words[IR_LAUNCH_SIZE + 1], 1),
-            row_bits = ir_u32(b, trailing_zeros(wave_size));
-    IrValue x_bits = ir_op3(b, IR_SELECT, is_row, row_bits, ir_u32(b, trailing_zeros(TILE_WIDTH)));
-    IrValue lane = ir_input(b, IR_LOCAL_ID_X), x = ir_op3(b, IR_UBFE, lane, ir_u32(b, 0), x_bits);
-    IrValue y = ir_op2(b, IR_SHR, lane, x_bits);
-    /* An indirect launch has a workgroup for each ray, and the spare ones must not wrap round to the first tiles. */
-    IrValue column = ir_op2(b, IR_UMIN, ir_input(b, IR_GROUP_ID_X), ir_op2(b, IR_SHR, ir_u32(b, UINT32_MAX), x_bits));
-    words[IR_LAUNCH_ID] = ir_op2(b, IR_IADD, ir_op2(b, IR_SHL, column, x_bits), x);
-    words[IR_LAUNCH_ID + 1] =
-        ir_op2(b, IR_IADD, ir_op_imm(b, IR_IMUL, ir_input(b, IR_GROUP_ID_Y), wave_size / TILE_WIDTH), y);
-    words[IR_LAUNCH_ID + 2] = ir_input(b, IR_GROUP_ID_Z);
 }
 
 RayLaunch rays_read_launch(Lowering *l, bool may_be_indirect)
@@ -93,15 +80,92 @@ RayLaunch rays_read_launch(Lowering *l, bool may_be_indirect)
     }
     if (may_be_indirect)
         look_up_indirect(l, &launch);
-    place_lanes(l->b, launch.words);
     return launch;
+}
+
+/* ---- Tiles ---- */
+
+/* A wave has a tile that is eight wide, or else a piece of the only row. */
+typedef struct Tiles {
+    IrValue x_bits, columns, rows;
+} Tiles;
+
+static uint32_t tile_height(const IrBuilder *b)
+{
+    return b->program.shader->wave_size / TILE_WIDTH;
+}
+
+static Tiles measure_tiles(IrBuilder *b, const IrValue size[3])
+{
+    IrValue is_row = ir_icmp_imm(b, IR_EQ, size[1], 1);
+    IrValue row_bits = ir_u32(b, trailing_zeros(b->program.shader->wave_size));
+    Tiles tiles = {.x_bits = ir_op3(b, IR_SELECT, is_row, row_bits, ir_u32(b, trailing_zeros(TILE_WIDTH)))};
+    IrValue last_x = ir_op_imm(b, IR_ISUB, ir_op2(b, IR_SHL, ir_u32(b, 1), tiles.x_bits), 1);
+    tiles.columns = ir_op2(b, IR_SHR, ir_op2(b, IR_IADD, size[0], last_x), tiles.x_bits);
+    tiles.rows =
+        ir_op_imm(b, IR_SHR, ir_op_imm(b, IR_IADD, size[1], tile_height(b) - 1), trailing_zeros(tile_height(b)));
+    return tiles;
+}
+
+/* Returns the remainder, and leaves the quotient. */
+static IrValue take_digit(IrBuilder *b, IrValue *number, IrValue base)
+{
+    IrValue whole = *number;
+    *number = ir_divide(b, IR_UDIV, whole, base);
+    return ir_op2(b, IR_ISUB, whole, ir_op2(b, IR_IMUL, *number, base));
+}
+
+static void run_tile(RayLinker *k, Tiles tiles, IrValue tile, void (*run)(RayLinker *k))
+{
+    IrBuilder *b = k->b;
+    IrValue *id = k->launch.words + IR_LAUNCH_ID, *size = k->launch.words + IR_LAUNCH_SIZE;
+    IrValue column = take_digit(b, &tile, tiles.columns), row = take_digit(b, &tile, tiles.rows);
+    IrValue lane = ir_input(b, IR_LOCAL_ID_X), x = ir_op3(b, IR_UBFE, lane, ir_u32(b, 0), tiles.x_bits);
+    IrValue y = ir_op2(b, IR_SHR, lane, tiles.x_bits);
+    id[0] = ir_op2(b, IR_IADD, ir_op2(b, IR_SHL, column, tiles.x_bits), x);
+    id[1] = ir_op2(b, IR_IADD, ir_op_imm(b, IR_IMUL, row, tile_height(b)), y);
+    id[2] = tile;
+    IrValue in_width = ir_compare(b, IR_ICMP, IR_LT, id[0], size[0]);
+    IR_WHERE(b, ir_op2(b, IR_AND, in_width, ir_compare(b, IR_ICMP, IR_LT, id[1], size[1])))
+    run(k);
+}
+
+void rays_for_each_ray(RayLinker *k, void (*run)(RayLinker *k))
+{
+    IrBuilder *b = k->b;
+    const IrValue *size = k->launch.words + IR_LAUNCH_SIZE;
+    Tiles tiles = measure_tiles(b, size);
+    if (!k->launch.is_indirect) {
+        run_tile(k, tiles, ir_input(b, IR_GROUP_ID_X), run);
+        return;
+    }
+    IrValue count = ir_op2(b, IR_IMUL, ir_op2(b, IR_IMUL, tiles.columns, tiles.rows), size[2]);
+    IrValue stride = ir_op3(b, IR_SELECT, k->launch.is_indirect, ir_u32(b, WS_INDIRECT_RAY_GROUPS), count);
+    IrVariable next = ir_new_variable(b, IR_B32);
+    ir_set(b, next, ir_input(b, IR_GROUP_ID_X));
+    IrLabel done = ir_begin_block(b);
+    ir_begin_loop(b, &next, 1, IR_PREFER_BRANCH);
+    IrValue tile = ir_get(b, next);
+    IR_WHERE(b, ir_compare(b, IR_ICMP, IR_GE, tile, count))
+    ir_break(b, done);
+    run_tile(k, tiles, tile, run);
+    ir_set(b, next, ir_op2(b, IR_IADD, tile, stride));
+    ir_end(b);
+    ir_end(b);
 }
 
 /* ---- A shader on its own ---- */
 
 IrValue lower_ray_launch(Lowering *l, IrNode node)
 {
-    return rays_read_launch(l, false).words[node.imm % IR_LAUNCH_WORDS];
+    IrBuilder *b = l->b;
+    RayLaunch launch = rays_read_launch(l, false);
+    IrValue *id = launch.words + IR_LAUNCH_ID;
+    for (uint32_t i = 0; i < 3; i++)
+        id[i] = ir_input(b, (IrInput)(IR_GROUP_ID_X + i));
+    id[0] = ir_op_imm(b, IR_IMUL, id[0], b->program.shader->wave_size);
+    id[0] = ir_op2(b, IR_IADD, id[0], ir_input(b, IR_LOCAL_ID_X));
+    return launch.words[node.imm % IR_LAUNCH_WORDS];
 }
 
 IrValue lower_ray_register(Lowering *l, IrNode node)

@@ -214,12 +214,13 @@ static void make_registers(RayLinker *k)
     memory->scratch_bytes = k->far_payload + 4 * (IR_REGISTER_PAYLOAD + k->payload_words - k->register_count);
 }
 
-static IrValue is_launched(const RayLinker *k)
+static void generate_ray(RayLinker *k)
 {
-    const IrValue *words = k->launch.words;
-    IrValue in_width = ir_compare(k->b, IR_ICMP, IR_LT, words[IR_LAUNCH_ID], words[IR_LAUNCH_SIZE]);
-    return ir_op2(k->b, IR_AND, in_width,
-                  ir_compare(k->b, IR_ICMP, IR_LT, words[IR_LAUNCH_ID + 1], words[IR_LAUNCH_SIZE + 1]));
+    IrValue id = rays_open_record(k, k->launch.generation, offsetof(ws_ray_handle, shader));
+    rays_dispatch(k, k->generation.items, k->generation.count, id);
+    if (k->next && ir_reachable(k->b))
+        rays_run_scheduler(k);
+    ir_forget(k->b, 0, ir_new_variable(k->b, IR_B32));
 }
 
 IrBuilder *lower_link_rays(Lowering *l, const ws_ray_pipeline *info, RayShader *shaders)
@@ -245,13 +246,6 @@ IrBuilder *lower_link_rays(Lowering *l, const ws_ray_pipeline *info, RayShader *
         return b;
     if (!rays_can_inline(k))
         rays_plan_scheduler(k);
-    IR_WHERE(b, is_launched(k))
-    {
-        IrValue id = rays_open_record(k, k->launch.generation, offsetof(ws_ray_handle, shader));
-        rays_dispatch(k, k->generation.items, k->generation.count, id);
-        if (k->next && ir_reachable(b))
-            rays_run_scheduler(k);
-        ir_forget(b, 0, ir_new_variable(b, IR_B32));
-    }
+    rays_for_each_ray(k, generate_ray);
     return b;
 }

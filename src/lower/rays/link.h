@@ -38,6 +38,7 @@ typedef enum RayTable { TABLE_MISS, TABLE_HIT, TABLE_CALLABLE, TABLE_COUNT } Ray
 typedef struct RayLaunch {
     IrValue generation, tables[TABLE_COUNT], strides[TABLE_COUNT];
     IrValue words[IR_LAUNCH_WORDS];
+    IrValue is_indirect; /* IR_NONE if it cannot be */
 } RayLaunch;
 
 typedef struct RayLinker {
@@ -72,7 +73,10 @@ RayShader *rays_add_entry(Arena *arena, RayEntries *entries, RayEntry entry);
 
 /* ---- launch.c ---- */
 
+/* All but the ray's id. */
 RayLaunch rays_read_launch(Lowering *l, bool may_be_indirect);
+/* Builds `run` once, with the id in k->launch, so that each ray of the launch runs it. */
+void rays_for_each_ray(RayLinker *k, void (*run)(RayLinker *k));
 
 /* ---- calls.c ---- */
 
