@@ -2,7 +2,7 @@
 """Draws scenes on RADV twice, with ACO's code and with ours, and compares the pictures and the registers of each draw.
 
 It needs RADV of Mesa 26.2, as on-radv takes it. A register may differ only as DIFFERENCES says. A scene that sets
-`flags` is one that must fall back to ACO.
+`flags` or `dynamic_masks` is one that must fall back to ACO.
 """
 
 import argparse
@@ -22,6 +22,7 @@ from run import TARGETS, File, Result, Scene, differences, draw
 
 ALL = 0xFFFFFFFF
 WITHOUT_EXTRAS = "RADV_DEBUG=nonggc,novrsflatshading"  # which RADV adds to ACO's code, and which change no picture
+SPOILS_FREED_MEMORY = "MALLOC_PERTURB_=165", "GLIBC_TUNABLES=glibc.malloc.tcache_count=0"
 
 # Name, addresses before RDNA4 and on it if they differ, the bits that may differ, and why.
 DIFFERENCES = [
@@ -79,7 +80,8 @@ def run(arguments: argparse.Namespace, target: str, scene: Scene, *settings: str
 def with_layer(arguments: argparse.Namespace, target: str, scene: Scene, *settings: str) -> Run:
     manifest = f"{arguments.build}/wavesmith_layer.json"
     layer = f"VK_ADD_LAYER_PATH={manifest}", "VK_INSTANCE_LAYERS=VK_LAYER_WAVESMITH_compiler"
-    return run(arguments, target, scene, *layer, *settings)
+    features = ["WAVESMITH_FEATURES=all"] * ("dynamic_masks" in scene.last)
+    return run(arguments, target, scene, *layer, *features, *SPOILS_FREED_MEMORY, *settings)
 
 
 def reason_for_falling_back(arguments: argparse.Namespace, scene: Scene, *settings: str) -> str:
@@ -96,7 +98,8 @@ def problems(arguments: argparse.Namespace, target: str, scene: Scene, seen: Cou
     if isinstance(wanted, str) or isinstance(found, str):
         yield f"with ACO: {wanted}" if isinstance(wanted, str) else found
         return
-    if {line["compiler"] for line in ours.log} != {"aco" if "flags" in scene.last else "wavesmith"}:
+    falls_back = scene.last.keys() & {"flags", "dynamic_masks"}
+    if {line["compiler"] for line in ours.log} != {"aco" if falls_back else "wavesmith"}:
         yield f"the layer's log is {ours.log}"
     yield from differences(scene, found, wanted)
     if len(our_draws) != len(their_draws) or not our_draws:

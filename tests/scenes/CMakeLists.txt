@@ -1,7 +1,7 @@
 find_package(Python3 REQUIRED)
 find_package(Vulkan REQUIRED)
 
-add_executable(runner_scenes device.c runner.c state.c)
+add_executable(runner_scenes device.c libraries.c runner.c state.c)
 target_link_libraries(runner_scenes PRIVATE runner_job Vulkan::Vulkan)
 add_dependencies(runner_scenes wavesmith_amdgpu)
 

@@ -114,6 +114,17 @@ static void create_layout(Device *device)
     MUST(vkCreatePipelineLayout, device->handle,
          &(VkPipelineLayoutCreateInfo){TYPE(PIPELINE_LAYOUT_CREATE_INFO), NULL, 0, 1, &set_layout, 1, &push}, NULL,
          &device->layout);
+    for (uint32_t mask = 1; mask < COUNT_OF(device->independent); mask++) {
+        VkDescriptorSetLayout sets[] = {mask & 1 ? set_layout : VK_NULL_HANDLE, mask & 2 ? set_layout : VK_NULL_HANDLE};
+        VkPipelineLayoutCreateInfo info = {TYPE(PIPELINE_LAYOUT_CREATE_INFO),
+                                           NULL,
+                                           VK_PIPELINE_LAYOUT_CREATE_INDEPENDENT_SETS_BIT_EXT,
+                                           2,
+                                           sets,
+                                           1,
+                                           &push};
+        MUST(vkCreatePipelineLayout, device->handle, &info, NULL, &device->independent[mask]);
+    }
     MUST(
         vkCreateSampler, device->handle,
         &(VkSamplerCreateInfo){TYPE(SAMPLER_CREATE_INFO), .magFilter = VK_FILTER_LINEAR, .minFilter = VK_FILTER_LINEAR},

@@ -193,7 +193,13 @@ static void draw(DrawKind kind, const uint32_t *with)
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, scene.pipelines[scene.pipeline_count++]);
     if (state.dynamic)
         set_dynamic_state(&device, &state);
-    vkCmdPushConstants(commands, device.layout, VK_SHADER_STAGE_ALL, 0, sizeof state.push, state.push);
+    if (state.dynamic_masks)
+        EXTENSION(vkCmdSetColorWriteMaskEXT)(commands, 0, 1, &state.blends->colorWriteMask);
+    VkPipelineLayout layout = state.joined ? device.independent[3] : device.layout;
+    if (state.joined)
+        vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, layout, 0, 2,
+                                (VkDescriptorSet[]){device.set, device.set}, 0, NULL);
+    vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_ALL, 0, sizeof state.push, state.push);
     for (uint32_t i = 0; scene.captures && i < CAPTURE_BUFFERS; i++) {
         VkDeviceSize size = AREA_BYTES / CAPTURE_BUFFERS, offset = i * size;
         EXTENSION(vkCmdBindTransformFeedbackBuffersEXT)(commands, i, 1, &device.buffer, &offset, &size);

@@ -18,6 +18,7 @@ typedef struct Device {
     VkCommandBuffer commands;
     VkDescriptorSet set;
     VkPipelineLayout layout;
+    VkPipelineLayout independent[4]; /* of two sets like that one, by a mask of those that it has */
     VkSampler sampler;
     VkQueryPool occlusion, statistics;
 } Device;
@@ -37,7 +38,11 @@ typedef struct State {
     uint32_t push[32];
     VkPipelineCreateFlags flags;
     VkBool32 libraries; /* the pipeline is linked from four */
-    VkBool32 dynamic;   /* the state that set_dynamic_state sets is no part of it */
+    uint32_t joined;    /* a bit for each that first goes into a fifth. Fragments then have set 1, and the rest set 0 */
+    VkBool32 links_fast;
+    VkBool32 probes;        /* each is first asked for with no leave to compile */
+    VkBool32 dynamic_masks; /* the first target's write mask is set at the draw */
+    VkBool32 dynamic;       /* the state that set_dynamic_state sets is no part of it */
 
     VkPipelineVertexInputStateCreateInfo input;
     VkVertexInputBindingDescription bindings[MAX_LIST];
@@ -80,4 +85,5 @@ void reset_state(State *state);
 bool set_state(State *state, const char *name, const uint32_t *words, uint32_t count);
 
 VkPipeline make_pipeline(const Device *device, State *state);
+VkPipeline link_libraries(const Device *device, const State *state, const VkGraphicsPipelineCreateInfo *whole);
 void set_dynamic_state(const Device *device, const State *state);

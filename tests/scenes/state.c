@@ -30,7 +30,8 @@ static const Setting settings[] = {
     WHOLE(size), WHOLE(layers), WHOLE(view_mask), LIST(colours, colour_count), WHOLE(depth_format),
     WHOLE(stencil_format), WHOLE(clear), WHOLE(clear_depth), WHOLE(texture), WHOLE(push), WHOLE(sample_mask),
     WHOLE(colour_samples), WHOLE(volume),
-    WHOLE(flags), WHOLE(libraries), WHOLE(dynamic), CHAINED(robustness, vertexInputs),
+    WHOLE(flags), WHOLE(libraries), WHOLE(joined), WHOLE(links_fast), WHOLE(probes), WHOLE(dynamic),
+    WHOLE(dynamic_masks), CHAINED(robustness, vertexInputs),
     LIST(bindings, input.vertexBindingDescriptionCount), LIST(attributes, input.vertexAttributeDescriptionCount),
     LIST(viewports, viewport.viewportCount), LIST(scissors, viewport.scissorCount), LIST(blends, blend_count),
     LIST(discard_rectangles, discard.discardRectangleCount),
@@ -162,40 +163,6 @@ void set_dynamic_state(const Device *device, const State *state)
 #undef SET
 }
 
-/* Each library is given only what its part may read, and is destroyed as soon as Vulkan allows. */
-static VkPipeline link_libraries(const Device *device, const VkGraphicsPipelineCreateInfo *whole)
-{
-    const void *const ignored = (const void *)8;
-    VkPipeline libraries[4], pipeline;
-    for (uint32_t part = 0; part < COUNT_OF(libraries); part++) {
-        VkPipelineShaderStageCreateInfo stages[MAX_STAGES];
-        VkGraphicsPipelineLibraryCreateInfoEXT library = {TYPE(GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT),
-                                                          (void *)whole->pNext, 1u << part};
-        bool has_primitives = library.flags == VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT;
-        bool has_fragments = library.flags == VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT;
-        VkGraphicsPipelineCreateInfo info = *whole;
-        info.pNext = &library;
-        info.flags |=
-            VK_PIPELINE_CREATE_LIBRARY_BIT_KHR | VK_PIPELINE_CREATE_RETAIN_LINK_TIME_OPTIMIZATION_INFO_BIT_EXT;
-        info.pStages = stages;
-        info.stageCount = 0;
-        for (uint32_t i = 0; i < whole->stageCount; i++)
-            if (whole->pStages[i].stage == VK_SHADER_STAGE_FRAGMENT_BIT ? has_fragments : has_primitives)
-                stages[info.stageCount++] = whole->pStages[i];
-        info.pViewportState = has_primitives ? info.pViewportState : ignored;
-        info.pDepthStencilState = has_fragments ? info.pDepthStencilState : ignored;
-        MUST(vkCreateGraphicsPipelines, device->handle, VK_NULL_HANDLE, 1, &info, NULL, &libraries[part]);
-    }
-    VkGraphicsPipelineCreateInfo info = {
-        TYPE(GRAPHICS_PIPELINE_CREATE_INFO),
-        &(VkPipelineLibraryCreateInfoKHR){TYPE(PIPELINE_LIBRARY_CREATE_INFO_KHR), NULL, COUNT_OF(libraries), libraries},
-        VK_PIPELINE_CREATE_LINK_TIME_OPTIMIZATION_BIT_EXT, .layout = whole->layout};
-    MUST(vkCreateGraphicsPipelines, device->handle, VK_NULL_HANDLE, 1, &info, NULL, &pipeline);
-    for (uint32_t part = 0; part < COUNT_OF(libraries); part++)
-        vkDestroyPipeline(device->handle, libraries[part], NULL);
-    return pipeline;
-}
-
 VkPipeline make_pipeline(const Device *device, State *state)
 {
     complete_lists(state);
@@ -217,7 +184,7 @@ VkPipeline make_pipeline(const Device *device, State *state)
                                                 COUNT_OF(dynamic_states), dynamic_states};
     info.pDynamicState = state->dynamic ? &dynamic : NULL;
     if (state->libraries)
-        return link_libraries(device, &info);
+        return link_libraries(device, state, &info);
     VkPipeline pipeline;
     MUST(vkCreateGraphicsPipelines, device->handle, VK_NULL_HANDLE, 1, &info, NULL, &pipeline);
     char label[32]; /* for the test of `trace` */

@@ -254,10 +254,10 @@ bool assemble(Device *device, const VkGraphicsPipelineCreateInfo *info, Assembly
         find_in_chain(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
     uint32_t count = list ? list->libraryCount : 0;
     for (uint32_t i = 0; i < count; i++) {
-        const Assembly *library = find_library(device, list->pLibraries[i]);
+        const Library *library = find_library(device, list->pLibraries[i]);
         if (!library)
             return refuse(reason, "one of its libraries is the driver's");
-        if (!add_library(assembly, library, reason))
+        if (!add_library(assembly, &library->assembly, reason))
             return false;
     }
     /* The program counts on such a link never to need a compile. */
@@ -266,7 +266,7 @@ bool assemble(Device *device, const VkGraphicsPipelineCreateInfo *info, Assembly
     if (!add_description(device, info, own_parts(info, flags, count) & ~assembly->parts, assembly, reason))
         return false;
     for (uint32_t i = 0; i < count; i++) {
-        const Assembly *library = find_library(device, list->pLibraries[i]);
+        const Assembly *library = &find_library(device, list->pLibraries[i])->assembly;
         const PipelineLayout *theirs = library->layout;
         assembly->lacks_sets |= library->lacks_sets;
         for (uint32_t set = 0; theirs && set < theirs->set_count; set++)

@@ -45,8 +45,7 @@ static VkResult create_pipeline(Device *device, VkPipelineCache cache, const Pip
             return VK_PIPELINE_COMPILE_REQUIRED;
         if (!may_fall_back(device, &reason))
             return VK_ERROR_UNKNOWN;
-        result = traces_rays(info) ? create_drivers_rays(device, cache, info->rays, allocator, pipeline)
-                                   : create_with_drivers_libraries(device, cache, *info, allocator, pipeline);
+        result = fall_back(device, cache, *info, allocator, pipeline);
     }
     bool is_put_off = is_ours && flags_of(info) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
     if (result == VK_SUCCESS && !is_put_off)

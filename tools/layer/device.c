@@ -26,12 +26,12 @@ static bool read_fallback(Device *device)
     return false;
 }
 
-static bool has_needed_extensions(const Beneath *beneath, VkPhysicalDevice physical, Reason *reason)
+static bool has_needed_extensions(const Beneath *beneath, Reason *reason)
 {
     uint32_t count = 0;
-    beneath->list_extensions(physical, NULL, &count, NULL);
+    beneath->instance->list_extensions(beneath->physical, NULL, &count, NULL);
     VkExtensionProperties *list = calloc(count + 1, sizeof *list);
-    if (!list || beneath->list_extensions(physical, NULL, &count, list) != VK_SUCCESS)
+    if (!list || beneath->instance->list_extensions(beneath->physical, NULL, &count, list) != VK_SUCCESS)
         count = 0;
     const char *missing = NULL;
     for (size_t i = 0; i < NEEDED_EXTENSION_COUNT; i++) {
@@ -45,37 +45,14 @@ static bool has_needed_extensions(const Beneath *beneath, VkPhysicalDevice physi
     return !missing || refuse(reason, "the driver does not offer %s", missing);
 }
 
-static bool may_serve(Device *device, const Beneath *beneath, VkPhysicalDevice physical,
-                      const VkPhysicalDeviceProperties *properties)
+static bool may_serve(Device *device, const Beneath *beneath, const VkPhysicalDeviceProperties *properties)
 {
     if (!radv_identify(&device->radv, properties, &device->reason))
         return false;
     /* It could change layouts behind our back, as GPU-assisted validation does, or record our binaries. */
     if (beneath->has_layer)
         return refuse(&device->reason, "another layer lies between ours and the driver");
-    return has_needed_extensions(beneath, physical, &device->reason);
-}
-
-static VkResult create_with_extensions(Device *device, const Beneath *beneath, VkPhysicalDevice physical,
-                                       VkDeviceCreateInfo info, const VkAllocationCallbacks *allocator,
-                                       VkDevice *handle)
-{
-    const char **names = calloc(info.enabledExtensionCount + NEEDED_EXTENSION_COUNT, sizeof *names);
-    if (!names)
-        return VK_ERROR_OUT_OF_HOST_MEMORY;
-    for (uint32_t i = 0; i < info.enabledExtensionCount; i++)
-        names[i] = info.ppEnabledExtensionNames[i];
-    for (size_t i = 0; i < NEEDED_EXTENSION_COUNT; i++) {
-        device->hides[i] = true;
-        for (uint32_t j = 0; j < info.enabledExtensionCount; j++)
-            device->hides[i] &= strcmp(names[j], needed_extensions[i]) != 0;
-        if (device->hides[i])
-            names[info.enabledExtensionCount++] = needed_extensions[i];
-    }
-    info.ppEnabledExtensionNames = names;
-    VkResult result = beneath->create_device(physical, &info, allocator, handle);
-    free(names);
-    return result;
+    return has_needed_extensions(beneath, &device->reason);
 }
 
 static void read_graphics_features(Device *device, const VkDeviceCreateInfo *info, const VkPhysicalDeviceFeatures *core)
@@ -114,16 +91,18 @@ static void read_features(Device *device, const VkDeviceCreateInfo *info)
     read_graphics_features(device, info, core);
 }
 
-static VkResult set_up(Device *device, const Beneath *beneath, VkPhysicalDevice physical,
-                       const VkDeviceCreateInfo *info, const VkAllocationCallbacks *allocator, VkDevice *handle)
+static VkResult set_up(Device *device, const Beneath *beneath, const VkDeviceCreateInfo *info,
+                       const VkAllocationCallbacks *allocator, VkDevice *handle)
 {
     if (!read_fallback(device))
         return VK_ERROR_INITIALIZATION_FAILED;
     VkPhysicalDeviceProperties properties;
-    beneath->get_properties(physical, &properties);
-    device->is_served = may_serve(device, beneath, physical, &properties);
-    VkResult result = device->is_served ? create_with_extensions(device, beneath, physical, *info, allocator, handle)
-                                        : beneath->create_device(physical, info, allocator, handle);
+    beneath->instance->get_properties(beneath->physical, &properties);
+    device->is_served = may_serve(device, beneath, &properties);
+    size_t added = device->is_served ? NEEDED_EXTENSION_COUNT : 0;
+    for (size_t i = 0; i < added; i++)
+        device->hides[i] = !enables(info, needed_extensions[i]);
+    VkResult result = create_device(beneath, *info, needed_extensions, added, allocator, handle);
     if (result != VK_SUCCESS)
         return result;
     device->key = dispatch_key(*handle);
@@ -153,8 +132,8 @@ static VkResult set_up(Device *device, const Beneath *beneath, VkPhysicalDevice 
     return result;
 }
 
-VkResult open_device(const Beneath *beneath, VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
-                     const VkAllocationCallbacks *allocator, VkDevice *handle)
+VkResult open_device(const Beneath *beneath, const VkDeviceCreateInfo *info, const VkAllocationCallbacks *allocator,
+                     VkDevice *handle)
 {
     static const Device empty = {
         .modules = EMPTY_MAP,
@@ -172,7 +151,7 @@ VkResult open_device(const Beneath *beneath, VkPhysicalDevice physical, const Vk
         .compilers_lock = PTHREAD_MUTEX_INITIALIZER,
     };
     Device *device = copy_of(&empty, sizeof empty);
-    VkResult result = device ? set_up(device, beneath, physical, info, allocator, handle) : VK_ERROR_OUT_OF_HOST_MEMORY;
+    VkResult result = device ? set_up(device, beneath, info, allocator, handle) : VK_ERROR_OUT_OF_HOST_MEMORY;
     if (result != VK_SUCCESS)
         free(device);
     return result;

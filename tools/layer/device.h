@@ -1,6 +1,7 @@
 /* Our record of a device, and the functions that stand in for the driver's. */
 #pragma once
 
+#include "layer/chain.h"
 #include "layer/descriptors.h"
 #include "layer/radv.h"
 #include "wavesmith_driver.h"
@@ -38,17 +39,8 @@ typedef struct Device {
 
 Device *device_of(const void *dispatchable);
 
-/* What lies beneath us when a device is created. */
-typedef struct Beneath {
-    PFN_vkGetPhysicalDeviceProperties get_properties;
-    PFN_vkEnumerateDeviceExtensionProperties list_extensions;
-    PFN_vkCreateDevice create_device;
-    PFN_vkGetDeviceProcAddr find;
-    bool has_layer;
-} Beneath;
-
-VkResult open_device(const Beneath *beneath, VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
-                     const VkAllocationCallbacks *allocator, VkDevice *handle);
+VkResult open_device(const Beneath *beneath, const VkDeviceCreateInfo *info, const VkAllocationCallbacks *allocator,
+                     VkDevice *handle);
 
 /* Each frees the records that a program left behind. */
 void forget_layouts(Device *device);

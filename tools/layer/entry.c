@@ -1,5 +1,4 @@
-/* The layer's face to the Vulkan loader: instances, the chain of layers, and the look-up of functions. */
-#include <stdlib.h>
+/* The layer's face to the Vulkan loader: what it offers, and the look-up of functions. */
 #include <string.h>
 
 #include "layer/chain.h"
@@ -7,72 +6,12 @@
 #include "layer/features.h"
 #include "layer/rays.h"
 
-typedef struct Instance {
-    Key key;
-    VkInstance handle;
-    PFN_vkGetInstanceProcAddr find;
-    PFN_GetPhysicalDeviceProcAddr find_physical;
-    PFN_vkDestroyInstance destroy;
-    PFN_vkGetPhysicalDeviceProperties get_properties;
-    PFN_vkEnumerateDeviceExtensionProperties list_extensions;
-    PFN_vkGetPhysicalDeviceFeatures2 get_features, get_features_khr;
-} Instance;
-
-static Map instances = EMPTY_MAP;
-
-static VkResult layer_CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
-                                     VkInstance *handle)
-{
-    VkLayerInstanceCreateInfo *chain = find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
-    if (!chain)
-        return VK_ERROR_INITIALIZATION_FAILED;
-    const VkLayerInstanceLink *link = chain->u.pLayerInfo;
-    chain->u.pLayerInfo = link->pNext;
-    PFN_vkGetInstanceProcAddr find = link->pfnNextGetInstanceProcAddr;
-    VkResult result = FIND(find, NULL, CreateInstance)(info, allocator, handle);
-    if (result != VK_SUCCESS)
-        return result;
-    Instance instance = {
-        .key = dispatch_key(*handle),
-        .handle = *handle,
-        .find = find,
-        .find_physical = link->pfnNextGetPhysicalDeviceProcAddr,
-        .destroy = FIND(find, *handle, DestroyInstance),
-        .get_properties = FIND(find, *handle, GetPhysicalDeviceProperties),
-        .list_extensions = FIND(find, *handle, EnumerateDeviceExtensionProperties),
-        .get_features = FIND(find, *handle, GetPhysicalDeviceFeatures2),
-        .get_features_khr = FIND(find, *handle, GetPhysicalDeviceFeatures2KHR),
-    };
-    if (map_add_copy(&instances, &instance, sizeof instance))
-        return VK_SUCCESS;
-    instance.destroy(*handle, allocator);
-    return VK_ERROR_OUT_OF_HOST_MEMORY;
-}
-
-static void layer_DestroyInstance(VkInstance handle, const VkAllocationCallbacks *allocator)
-{
-    Instance *instance = map_take(&instances, dispatch_key(handle));
-    instance->destroy(handle, allocator);
-    free(instance);
-}
-
 static VkResult layer_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
                                    const VkAllocationCallbacks *allocator, VkDevice *handle)
 {
-    const Instance *instance = map_find(&instances, dispatch_key(physical));
-    VkLayerDeviceCreateInfo *chain = find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
-    if (!instance || !chain)
-        return VK_ERROR_INITIALIZATION_FAILED;
-    const VkLayerDeviceLink *link = chain->u.pLayerInfo;
-    chain->u.pLayerInfo = link->pNext;
-    Beneath beneath = {
-        .get_properties = instance->get_properties,
-        .list_extensions = instance->list_extensions,
-        .create_device = FIND(link->pfnNextGetInstanceProcAddr, instance->handle, CreateDevice),
-        .find = link->pfnNextGetDeviceProcAddr,
-        .has_layer = link->pNext != NULL,
-    };
-    return open_device(&beneath, physical, info, allocator, handle);
+    Beneath beneath;
+    return find_beneath(physical, info, &beneath) ? open_device(&beneath, info, allocator, handle)
+                                                  : VK_ERROR_INITIALIZATION_FAILED;
 }
 
 static bool withholds(const Instance *instance, VkPhysicalDevice physical)
@@ -85,7 +24,7 @@ static bool withholds(const Instance *instance, VkPhysicalDevice physical)
 static VkResult layer_EnumerateDeviceExtensionProperties(VkPhysicalDevice physical, const char *layer, uint32_t *count,
                                                          VkExtensionProperties *list)
 {
-    const Instance *instance = map_find(&instances, dispatch_key(physical));
+    const Instance *instance = instance_of(physical);
     return !layer && withholds(instance, physical)
                ? list_offered_extensions(instance->list_extensions, physical, count, list)
                : instance->list_extensions(physical, layer, count, list);
@@ -101,13 +40,13 @@ static void get_features(const Instance *instance, PFN_vkGetPhysicalDeviceFeatur
 
 static void layer_GetPhysicalDeviceFeatures2(VkPhysicalDevice physical, VkPhysicalDeviceFeatures2 *features)
 {
-    const Instance *instance = map_find(&instances, dispatch_key(physical));
+    const Instance *instance = instance_of(physical);
     get_features(instance, instance->get_features, physical, features);
 }
 
 static void layer_GetPhysicalDeviceFeatures2KHR(VkPhysicalDevice physical, VkPhysicalDeviceFeatures2 *features)
 {
-    const Instance *instance = map_find(&instances, dispatch_key(physical));
+    const Instance *instance = instance_of(physical);
     get_features(instance, instance->get_features_khr, physical, features);
 }
 
@@ -146,31 +85,24 @@ static PFN_vkVoidFunction layer_GetDeviceProcAddr(VkDevice handle, const char *n
     return theirs && ours ? ours : theirs;
 }
 
-static PFN_vkVoidFunction layer_GetInstanceProcAddr(VkInstance handle, const char *name)
+/* The loader asks the instance too for device functions that are newer than itself. */
+static PFN_vkVoidFunction ours_or(PFN_vkVoidFunction theirs, const char *name)
 {
-    static const Function always[] = {ROW(GetInstanceProcAddr) ROW(CreateInstance) ROW(DestroyInstance)
-                                          ROW(CreateDevice) ROW(GetDeviceProcAddr)};
-    /* The loader asks here too for device functions that are newer than itself. */
-    static const Function of_devices[] = {ROW(EnumerateDeviceExtensionProperties) ROW(GetPhysicalDeviceFeatures2)
-                                              ROW(GetPhysicalDeviceFeatures2KHR) INTERCEPTED_FUNCTIONS(ROW, ROW)};
-    PFN_vkVoidFunction ours = look_up(always, COUNT_OF(always), name);
-    if (ours || !handle)
-        return ours;
-    const Instance *instance = map_find(&instances, dispatch_key(handle));
-    PFN_vkVoidFunction theirs = instance ? instance->find(handle, name) : NULL;
-    ours = look_up(of_devices, COUNT_OF(of_devices), name);
+    static const Function functions[] = {ROW(EnumerateDeviceExtensionProperties) ROW(GetPhysicalDeviceFeatures2)
+                                             ROW(GetPhysicalDeviceFeatures2KHR) INTERCEPTED_FUNCTIONS(ROW, ROW)};
+    PFN_vkVoidFunction ours = look_up(functions, COUNT_OF(functions), name);
     return theirs && ours ? ours : theirs;
 }
 
-static PFN_vkVoidFunction layer_GetPhysicalDeviceProcAddr(VkInstance handle, const char *name)
+static PFN_vkVoidFunction layer_GetInstanceProcAddr(VkInstance handle, const char *name)
 {
-    const Instance *instance = map_find(&instances, dispatch_key(handle));
-    return instance && instance->find_physical ? instance->find_physical(handle, name) : NULL;
+    static const Function always[] = {{"vkCreateInstance", (PFN_vkVoidFunction)create_instance},
+                                      ROW(GetInstanceProcAddr) ROW(CreateDevice) ROW(GetDeviceProcAddr)};
+    return find_of_instance(handle, name, always, COUNT_OF(always), ours_or);
 }
 
 __attribute__((visibility("default"))) VkResult
 vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
 {
-    return negotiate(pVersionStruct, layer_GetInstanceProcAddr, layer_GetDeviceProcAddr,
-                     layer_GetPhysicalDeviceProcAddr);
+    return negotiate(pVersionStruct, layer_GetInstanceProcAddr, layer_GetDeviceProcAddr);
 }

@@ -13,14 +13,6 @@ enum { TILE_WIDTH = 8 };
 
 /* ---- The device ---- */
 
-static bool enables(const VkDeviceCreateInfo *info, const char *extension)
-{
-    for (uint32_t i = 0; i < info->enabledExtensionCount; i++)
-        if (strcmp(info->ppEnabledExtensionNames[i], extension) == 0)
-            return true;
-    return false;
-}
-
 static bool may_serve_pipelines(const Device *device, const VkDeviceCreateInfo *info, Reason *reason)
 {
     if (!enables(info, "VK_KHR_ray_tracing_pipeline"))

@@ -2,28 +2,18 @@
  * every other function of Vulkan takes it. */
 #include "layer/libraries.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "layer/modules.h"
 #include "layer/pipeline.h"
 
-typedef struct Library {
-    Key key;
-    Pool pool;
-    Assembly assembly; /* which has a reference to its layout and its render pass */
-    const Driver *driver;
-    _Atomic(VkPipeline) twin; /* ACO's, once a link has fallen back. What RADV links from it points into it */
-} Library;
-
 void release_library(void *record)
 {
     Library *library = record;
     if (!library)
         return;
-    if (library->twin)
-        library->driver->DestroyPipeline(library->driver->handle, library->twin, NULL);
+    release_twin(&library->twin);
     release_pipeline_layout(library->assembly.layout);
     release_render_pass(library->assembly.render_pass);
     pool_free(&library->pool);
@@ -35,10 +25,9 @@ void forget_libraries(Device *device)
     map_clear(&device->libraries, release_library);
 }
 
-const Assembly *find_library(Device *device, VkPipeline pipeline)
+Library *find_library(Device *device, VkPipeline pipeline)
 {
-    const Library *library = map_find(&device->libraries, KEY_OF(pipeline));
-    return library ? &library->assembly : NULL;
+    return map_find(&device->libraries, KEY_OF(pipeline));
 }
 
 /* ---- Copying ---- */
@@ -138,7 +127,7 @@ bool create_our_library(Device *device, const Assembly *assembly, const VkAlloca
         return false;
     }
     *result = create_empty_library(&device->driver, allocator, pipeline);
-    library->driver = &device->driver;
+    library->twin.driver = &device->driver;
     library->key = KEY_OF(*pipeline);
     if (*result == VK_SUCCESS && map_add(&device->libraries, library)) {
         give_feedback(&assembly->info, false, 0);
@@ -151,56 +140,4 @@ bool create_our_library(Device *device, const Assembly *assembly, const VkAlloca
         *result = VK_ERROR_OUT_OF_HOST_MEMORY;
     }
     return true;
-}
-
-/* ---- Falling back ---- */
-
-static VkResult make_twin(Library *ours, VkPipelineCache cache, VkPipelineLayout links_layout)
-{
-    const Driver *driver = ours->driver;
-    const Assembly *library = &ours->assembly;
-    PipelineInfo info = library->info;
-    if (library->lacks_sets && links_layout)
-        info.graphics.layout = links_layout;
-    VkGraphicsPipelineLibraryCreateInfoEXT parts = {TYPE(GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT), (void *)info.chain,
-                                                    library->parts};
-    PipelineFlags flags = {TYPE_PIPELINE_FLAGS, &parts,
-                           library->flags.flags & ~(VkFlags64)VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT};
-    info.chain = &flags;
-    VkPipeline made = VK_NULL_HANDLE, none = VK_NULL_HANDLE;
-    VkResult result = create_in_driver(driver, cache, &info, NULL, &made);
-    if (made && !atomic_compare_exchange_strong(&ours->twin, &none, made)) /* another thread was first */
-        driver->DestroyPipeline(driver->handle, made, NULL);
-    return result;
-}
-
-VkResult create_with_drivers_libraries(Device *device, VkPipelineCache cache, PipelineInfo info,
-                                       const VkAllocationCallbacks *allocator, VkPipeline *pipeline)
-{
-    const Driver *driver = &device->driver;
-    const VkPipelineLibraryCreateInfoKHR *given =
-        find_in_chain(info.chain, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
-    if (!given || !given->libraryCount)
-        return create_in_driver(driver, cache, &info, allocator, pipeline);
-    VkPipeline *libraries = copy_of(given->pLibraries, given->libraryCount * sizeof(VkPipeline));
-    if (!libraries)
-        return VK_ERROR_OUT_OF_HOST_MEMORY;
-    const VkFlags64 probe =
-        VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT | VK_PIPELINE_CREATE_LINK_TIME_OPTIMIZATION_BIT_EXT;
-    VkResult result = VK_SUCCESS;
-    for (uint32_t i = 0; i < given->libraryCount && result == VK_SUCCESS; i++) {
-        Library *ours = map_find(&device->libraries, KEY_OF(libraries[i]));
-        if (ours && !ours->twin)
-            result = (flags_of(&info) & probe) == probe ? VK_PIPELINE_COMPILE_REQUIRED
-                                                        : make_twin(ours, cache, info.graphics.layout);
-        if (ours)
-            libraries[i] = ours->twin;
-    }
-    /* RADV heeds the first list in the chain. */
-    VkPipelineLibraryCreateInfoKHR list = {given->sType, info.chain, given->libraryCount, libraries};
-    info.chain = &list;
-    if (result == VK_SUCCESS)
-        result = create_in_driver(driver, cache, &info, allocator, pipeline);
-    free(libraries);
-    return result;
 }

@@ -2,19 +2,23 @@
 #pragma once
 
 #include "layer/assembly.h"
+#include "layer/fallback.h"
+
+typedef struct Library {
+    Key key;
+    Pool pool;
+    Assembly assembly; /* which has a reference to its layout and its render pass */
+    Twin twin;
+} Library;
 
 /* As create_our_pipeline. */
 bool create_our_library(Device *device, const Assembly *assembly, const VkAllocationCallbacks *allocator,
                         VkPipeline *pipeline, VkResult *result, Reason *reason);
 
 /* NULL for one that is the driver's. */
-const Assembly *find_library(Device *device, VkPipeline pipeline);
+Library *find_library(Device *device, VkPipeline pipeline);
 
 void release_library(void *record);
-
-/* Has the driver make a pipeline, and first each of its libraries that is ours. */
-VkResult create_with_drivers_libraries(Device *device, VkPipelineCache cache, PipelineInfo info,
-                                       const VkAllocationCallbacks *allocator, VkPipeline *pipeline);
 
 /* Makes a stage's description its own. It takes over the library's robustness, which other libraries need not share. */
 bool copy_stage(Device *device, Pool *pool, const VkGraphicsPipelineCreateInfo *info,

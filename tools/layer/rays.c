@@ -31,6 +31,7 @@ void release_ray_pipeline(void *record)
     RayPipeline *rays = record;
     if (!rays)
         return;
+    release_twin(&rays->twin);
     release_pipeline_layout(rays->layout);
     pool_free(&rays->pool);
     free(rays);
@@ -202,7 +203,7 @@ static bool keep_library(Device *device, RayPipeline *rays, const Request *reque
     info->pLibraryInterface = pool_copy(&rays->pool, info->pLibraryInterface, sizeof *info->pLibraryInterface);
     info->pDynamicState = NULL;
     info->pNext = &rays->flags;
-    rays->flags.flags &= ~(VkFlags64)VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT; /* a link decides that */
+    rays->twin.driver = &device->driver;
     if (rays->pool.has_failed)
         return refuse(reason, "out of memory");
     rays->layout = (PipelineLayout *)request->layout;
@@ -260,35 +261,6 @@ bool create_our_rays(Device *device, VkPipelineCache cache, const VkRayTracingPi
     }
     release_ray_pipeline(rays);
     return is_ours;
-}
-
-VkResult create_drivers_rays(Device *device, VkPipelineCache cache, VkRayTracingPipelineCreateInfoKHR info,
-                             const VkAllocationCallbacks *allocator, VkPipeline *pipeline)
-{
-    const Driver *driver = &device->driver;
-    const VkPipelineLibraryCreateInfoKHR *given = info.pLibraryInfo;
-    if (!given || !given->libraryCount)
-        return create_in_driver(driver, cache, &(PipelineInfo){.rays = info}, allocator, pipeline);
-    VkPipeline *libraries = copy_of(given->pLibraries, given->libraryCount * sizeof(VkPipeline));
-    if (!libraries)
-        return VK_ERROR_OUT_OF_HOST_MEMORY;
-    VkResult result = VK_SUCCESS;
-    for (uint32_t i = 0; i < given->libraryCount && result == VK_SUCCESS; i++) {
-        const RayPipeline *ours = find_rays(device, libraries[i]);
-        if (ours && flags_of(&(PipelineInfo){.rays = info}) & VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT)
-            result = VK_PIPELINE_COMPILE_REQUIRED;
-        else if (ours)
-            result = create_in_driver(driver, cache, &(PipelineInfo){.rays = ours->info}, NULL, &libraries[i]);
-    }
-    VkPipelineLibraryCreateInfoKHR list = {given->sType, NULL, given->libraryCount, libraries};
-    info.pLibraryInfo = &list;
-    if (result == VK_SUCCESS)
-        result = create_in_driver(driver, cache, &(PipelineInfo){.rays = info}, allocator, pipeline);
-    for (uint32_t i = 0; i < given->libraryCount; i++)
-        if (libraries[i] != given->pLibraries[i])
-            driver->DestroyPipeline(driver->handle, libraries[i], NULL);
-    free(libraries);
-    return result;
 }
 
 /* ---- Questions ---- */

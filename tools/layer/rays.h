@@ -1,6 +1,7 @@
 /* Ray-tracing pipelines, as compute pipelines of the driver's. */
 #pragma once
 
+#include "layer/fallback.h"
 #include "layer/request.h"
 #include "layer/structures.h"
 
@@ -26,6 +27,7 @@ typedef struct RayPipeline {
     PipelineFlags flags;
     ws_ray_handle *handles; /* one for each group */
     PipelineLayout *layout; /* a library's is the program's; any other's has all the push constants */
+    Twin twin;
     uint32_t wave_size;
     bool nests_freely; /* it has callable shaders and a dynamic stack size */
 } RayPipeline;
@@ -39,7 +41,4 @@ PFN_vkVoidFunction find_launch_state_command(const char *name);
 /* As create_our_pipeline. */
 bool create_our_rays(Device *device, VkPipelineCache cache, const VkRayTracingPipelineCreateInfoKHR *info,
                      const VkAllocationCallbacks *allocator, VkPipeline *pipeline, VkResult *result, Reason *reason);
-/* The driver gets libraries of its own for those that are ours. */
-VkResult create_drivers_rays(Device *device, VkPipelineCache cache, VkRayTracingPipelineCreateInfoKHR info,
-                             const VkAllocationCallbacks *allocator, VkPipeline *pipeline);
 void release_ray_pipeline(void *record);

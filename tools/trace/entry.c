@@ -8,15 +8,7 @@
 #include "sim/amdgpu/names.h"
 #include "trace/trace.h"
 
-typedef struct Instance {
-    Key key;
-    VkInstance handle;
-    PFN_vkGetInstanceProcAddr find;
-    PFN_vkDestroyInstance destroy;
-    PFN_vkGetPhysicalDeviceMemoryProperties get_memory_properties;
-} Instance;
-
-static Map instances = EMPTY_MAP, devices = EMPTY_MAP;
+static Map devices = EMPTY_MAP;
 
 TracedDevice *traced_device(const void *dispatchable)
 {
@@ -41,30 +33,12 @@ static VkResult trace_CreateInstance(const VkInstanceCreateInfo *info, const VkA
                                      VkInstance *handle)
 {
     _Atomic WorkNamer *namer = dlsym(RTLD_DEFAULT, "wavesmith_amdgpu_namer");
-    VkLayerInstanceCreateInfo *chain = find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
-    if (!namer)
+    if (!namer) {
         fputs("wavesmith: this process did not preload the simulator, so it gets no Vulkan device\n", stderr);
-    if (!namer || !chain)
         return VK_ERROR_INITIALIZATION_FAILED;
+    }
     *namer = current_name;
-    PFN_vkGetInstanceProcAddr find = chain->u.pLayerInfo->pfnNextGetInstanceProcAddr;
-    chain->u.pLayerInfo = chain->u.pLayerInfo->pNext;
-    VkResult result = FIND(find, NULL, CreateInstance)(info, allocator, handle);
-    if (result != VK_SUCCESS)
-        return result;
-    Instance instance = {dispatch_key(*handle), *handle, find, FIND(find, *handle, DestroyInstance),
-                         FIND(find, *handle, GetPhysicalDeviceMemoryProperties)};
-    if (map_add_copy(&instances, &instance, sizeof instance))
-        return VK_SUCCESS;
-    instance.destroy(*handle, allocator);
-    return VK_ERROR_OUT_OF_HOST_MEMORY;
-}
-
-static void trace_DestroyInstance(VkInstance handle, const VkAllocationCallbacks *allocator)
-{
-    Instance *instance = map_take(&instances, dispatch_key(handle));
-    instance->destroy(handle, allocator);
-    free(instance);
+    return create_instance(info, allocator, handle);
 }
 
 static bool make_mark(TracedDevice *device, const VkPhysicalDeviceMemoryProperties *memories)
@@ -99,44 +73,25 @@ static void close_device(TracedDevice *device, const VkAllocationCallbacks *allo
     map_clear(&device->recorders, free);
 }
 
-static VkResult create_with_markers(PFN_vkCreateDevice create, VkPhysicalDevice physical, VkDeviceCreateInfo info,
-                                    const VkAllocationCallbacks *allocator, VkDevice *handle)
-{
-    const char **names = calloc(info.enabledExtensionCount + 1, sizeof *names);
-    if (!names)
-        return VK_ERROR_OUT_OF_HOST_MEMORY;
-    for (uint32_t i = 0; i < info.enabledExtensionCount; i++)
-        names[i] = info.ppEnabledExtensionNames[i];
-    names[info.enabledExtensionCount++] = VK_AMD_BUFFER_MARKER_EXTENSION_NAME; /* a name may be given twice */
-    info.ppEnabledExtensionNames = names;
-    VkResult result = create(physical, &info, allocator, handle);
-    free(names);
-    return result;
-}
-
 static VkResult trace_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
                                    const VkAllocationCallbacks *allocator, VkDevice *handle)
 {
-    const Instance *instance = map_find(&instances, dispatch_key(physical));
-    VkLayerDeviceCreateInfo *chain = find_link(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
-    if (!instance || !chain)
+    const char *const markers = VK_AMD_BUFFER_MARKER_EXTENSION_NAME;
+    Beneath beneath;
+    if (!find_beneath(physical, info, &beneath))
         return VK_ERROR_INITIALIZATION_FAILED;
-    const VkLayerDeviceLink *link = chain->u.pLayerInfo;
-    chain->u.pLayerInfo = link->pNext;
-    PFN_vkCreateDevice create = FIND(link->pfnNextGetInstanceProcAddr, instance->handle, CreateDevice);
-    VkResult result = create_with_markers(create, physical, *info, allocator, handle);
+    VkResult result = create_device(&beneath, *info, &markers, 1, allocator, handle);
     if (result != VK_SUCCESS)
         return result;
 
-    TracedDevice device = {dispatch_key(*handle),          *handle,
-                           link->pfnNextGetDeviceProcAddr, .modules = EMPTY_MAP,
-                           .programs = EMPTY_MAP,          .recorders = EMPTY_MAP};
+    TracedDevice device = {dispatch_key(*handle), *handle, beneath.find, .modules = EMPTY_MAP, .programs = EMPTY_MAP,
+                           .recorders = EMPTY_MAP};
 #define LOAD(name) device.name = (__typeof__(device.name))device.find(*handle, "vk" #name);
     TRACED_FUNCTIONS(LOAD, LOAD)
     FUNCTIONS_FOR_MARKS(LOAD)
     load_work_commands(&device);
     VkPhysicalDeviceMemoryProperties memories;
-    instance->get_memory_properties(physical, &memories);
+    beneath.instance->get_memory_properties(physical, &memories);
     if (make_mark(&device, &memories) && map_add_copy(&devices, &device, sizeof device))
         return VK_SUCCESS;
     close_device(&device, allocator);
@@ -169,15 +124,13 @@ static PFN_vkVoidFunction trace_GetDeviceProcAddr(VkDevice handle, const char *n
 
 static PFN_vkVoidFunction trace_GetInstanceProcAddr(VkInstance handle, const char *name)
 {
-    static const Function always[] = {ROW(GetInstanceProcAddr) ROW(CreateInstance) ROW(DestroyInstance)
-                                          ROW(CreateDevice) ROW(GetDeviceProcAddr)};
-    PFN_vkVoidFunction ours = look_up(always, COUNT_OF(always), name);
-    const Instance *instance = ours || !handle ? NULL : map_find(&instances, dispatch_key(handle));
-    return instance ? ours_or(instance->find(handle, name), name) : ours;
+    static const Function always[] = {ROW(GetInstanceProcAddr) ROW(CreateInstance) ROW(CreateDevice)
+                                          ROW(GetDeviceProcAddr)};
+    return find_of_instance(handle, name, always, COUNT_OF(always), ours_or);
 }
 
 __attribute__((visibility("default"))) VkResult
 vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
 {
-    return negotiate(pVersionStruct, trace_GetInstanceProcAddr, trace_GetDeviceProcAddr, NULL);
+    return negotiate(pVersionStruct, trace_GetInstanceProcAddr, trace_GetDeviceProcAddr);
 }
