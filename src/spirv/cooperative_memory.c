@@ -34,6 +34,10 @@ static void advance(Reader *r, Pointer *pointer, IrValue index, IrValue bytes)
         pointer->base = ir_op2(b, IR_IADD, pointer->base, ir_op2(b, IR_IMUL, ir_zero_extend(b, index), bytes));
         return;
     }
+    if (spv_is_robust(r, pointer)) {
+        spv_advance_robustly(r, pointer, index, bytes);
+        return;
+    }
     IrValue step = ir_emit(b, (IrNode){.op = IR_IMUL, .flags = IR_NO_UNSIGNED_WRAP, .arg = {index, bytes}});
     if (ir_is_const(b, step))
         pointer->constant += (uint32_t)spv_const_bits(r, step);
@@ -47,6 +51,8 @@ static void advance(Reader *r, Pointer *pointer, IrValue index, IrValue bytes)
 static IrValue stride_in_bytes(Reader *r, const Pointer *pointer, uint32_t id)
 {
     Value stride = spv_operand_of(r, id, TYPE_INT, 1);
+    if (spv_is_robust(r, pointer))
+        return spv_robust_product(r, stride, pointer->type->size);
     bool is_near = ir_is_const(&r->b, stride.parts[0]) && spv_constant_integer(r, id) <= NEAR_STRIDE / 32;
     unsigned bits = pointer->space == SPACE_PHYSICAL && !is_near ? 64 : 32;
     IrValue count = ir_resize(&r->b, stride.parts[0], stride.type->shape.bits, bits, AS_UNSIGNED);

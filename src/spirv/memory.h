@@ -215,6 +215,13 @@ static inline bool spv_is_robust(const Reader *r, const Pointer *pointer)
 }
 
 void spv_step_robustly(Reader *r, Pointer *pointer, Value index, uint32_t stride);
+IrValue spv_robust_product(Reader *r, Value index, uint32_t stride);
+/* By the product of two b32. It leaves the alignment to the caller. */
+void spv_advance_robustly(Reader *r, Pointer *pointer, IrValue index, IrValue bytes);
+/* The offset after a signed step. */
+IrValue spv_robust_neighbour(Reader *r, IrValue offset, Value element, uint32_t stride);
+/* Of a pointer that has an offset. */
+IrValue spv_robust_whole_offset(Reader *r, const Pointer *pointer);
 /* What an access uses in place of the pointer's offset. */
 IrValue spv_robust_offset(Reader *r, const Pointer *pointer);
 

@@ -38,6 +38,8 @@ static void choose_descriptor(Reader *r, Pointer *pointer, uint32_t index_id)
 
 IrValue spv_whole_offset(Reader *r, const Pointer *pointer)
 {
+    if (pointer->offset && spv_is_robust(r, pointer))
+        return spv_robust_whole_offset(r, pointer);
     IrValue constant = spv_u32(r, pointer->constant);
     return pointer->offset ? ir_op2(&r->b, IR_IADD, pointer->offset, constant) : constant;
 }
@@ -165,7 +167,9 @@ static void add_far_step(Reader *r, Pointer *pointer, Value index, uint32_t stri
         pointer->base = ir_op2(b, IR_IADD, pointer->base, step);
         return;
     }
-    pointer->offset = ir_op2(b, IR_IADD, spv_whole_offset(r, pointer), step);
+    IrValue start = spv_whole_offset(r, pointer);
+    pointer->offset =
+        spv_is_robust(r, pointer) ? spv_robust_neighbour(r, start, index, stride) : ir_op2(b, IR_IADD, start, step);
     pointer->alignment = spv_common_alignment(pointer->alignment, pointer->constant);
     pointer->constant = 0;
 }

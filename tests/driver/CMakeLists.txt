@@ -1,5 +1,12 @@
 # The library as a driver uses it.
 wavesmith_test_modules(modules shaders folded mapped null sets stray table)
+find_program(SPIRV_AS spirv-as REQUIRED)
+foreach(name rows strides)
+    set(source ${CMAKE_CURRENT_SOURCE_DIR}/shaders/${name}.spvasm)
+    add_custom_command(OUTPUT ${name}.spv COMMAND ${SPIRV_AS} --target-env vulkan1.2 -o ${name}.spv ${source}
+                       DEPENDS ${source})
+    list(APPEND modules ${name}.spv)
+endforeach()
 add_custom_target(driver_modules DEPENDS ${modules})
 
 wavesmith_test(driver_interface interface.c)

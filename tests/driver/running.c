@@ -60,6 +60,20 @@ static void a_stray_index_stays_in_the_buffer_at_level_1_and_outside_at_level_2(
     }
 }
 
+static void steps_of_pointers_and_strides_of_matrices_do_not_wrap_at_level_2(void **state)
+{
+    for (size_t i = 0; i < COUNT_OF(chips); i++) {
+        Memory memory = run(*state, "strides", chips[i], WS_ROBUST_BUFFER_ACCESS_2, false);
+        assert_words(memory.results, 0, 0, 0, 0, 11, 10, 12, 0);
+    }
+    for (size_t i = 1; i < COUNT_OF(chips); i++) {
+        Memory memory = run(*state, "rows", chips[i], WS_ROBUST_BUFFER_ACCESS, false);
+        assert_words(memory.results, 10, 0, 10, 0, 10, 0, 10, 0);
+        memory = run(*state, "rows", chips[i], WS_ROBUST_BUFFER_ACCESS_2, false);
+        assert_words(memory.results, 10, 0, 0, 0, 0, 0, 0, 0);
+    }
+}
+
 static void a_null_descriptor_has_no_size_and_reads_zero(void **state)
 {
     for (size_t i = 0; i < COUNT_OF(chips); i++) {
@@ -100,6 +114,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(raw_code_brings_its_constants_and_workgroup_memory),
         cmocka_unit_test(a_stray_index_stays_in_the_buffer_at_level_1_and_outside_at_level_2),
+        cmocka_unit_test(steps_of_pointers_and_strides_of_matrices_do_not_wrap_at_level_2),
         cmocka_unit_test(a_null_descriptor_has_no_size_and_reads_zero),
         cmocka_unit_test(a_binding_of_several_kinds_has_an_argument_for_each),
     };
