@@ -30,8 +30,9 @@ PATCH_LIST = 10
 PLAIN_ACO = "RADV_DEBUG=nonggc,nocache"
 WITH_ACO, EMPTY, WITH_LAVAPIPE = "agree with ACO", "also do but draw nothing", "agree only with lavapipe"
 ELSEWHERE, UNJUDGED = "agree with ACO for another chip", "crash ACO"
+SAME_VERTICES = "capture lavapipe's vertices where ACO does not"
 CRASHES = "Segmentation fault", "Floating point exception"
-PASSES = [WITH_ACO, EMPTY, ELSEWHERE, WITH_LAVAPIPE, UNJUDGED]
+PASSES = [WITH_ACO, EMPTY, ELSEWHERE, WITH_LAVAPIPE, SAME_VERTICES, UNJUDGED]
 
 
 def line(name: str, *words: int) -> str:
@@ -111,6 +112,19 @@ def with_frame_apart(arguments: argparse.Namespace, target: str, p: Pipeline, fi
     return second if isinstance(second, str) else Result(first.counts, first.storage, second.planes)
 
 
+def captured_vertices(p: Pipeline, result: Result) -> list[set[bytes]]:
+    buffers = {i: result.storage[i * CAPTURE_BYTES : (i + 1) * CAPTURE_BYTES] for i in p.strides}
+    return [{buffers[i][at : at + size] for at in range(0, CAPTURE_BYTES, size)} for i, size in p.strides.items()]
+
+
+def outvotes_aco(p: Pipeline, ours: Result, lavapipe: Result | str, aco: Result | str) -> bool:
+    """Vulkan fixes a patch's vertices, but not its triangles, their order or their first vertices, and lavapipe's are
+    not the simulator's. So it can only vouch for which vertices are captured."""
+    if "tese" not in p.names or isinstance(lavapipe, str) or isinstance(aco, str):
+        return False
+    return captured_vertices(p, ours) == captured_vertices(p, lavapipe) != captured_vertices(p, aco)
+
+
 def judge(arguments: argparse.Namespace, target: str, p: Pipeline, ours: Result | str, theirs: Result | str) -> str:
     """One of PASSES, or what is wrong."""
     scene = scene_of(p)
@@ -122,8 +136,11 @@ def judge(arguments: argparse.Namespace, target: str, p: Pipeline, ours: Result 
         for other in (other for other in TARGETS if other != target):
             if not difference(p, scene, ours, next(on_radv(arguments, other, [scene], PLAIN_ACO))):
                 return ELSEWHERE
-        if not difference(p, scene, ours, next(on_lavapipe(arguments.build, [scene]))):
+        lavapipe = next(on_lavapipe(arguments.build, [scene]))
+        if not difference(p, scene, ours, lavapipe):
             return WITH_LAVAPIPE
+        if outvotes_aco(p, ours, lavapipe, theirs):
+            return SAME_VERTICES
         if theirs in CRASHES:
             return UNJUDGED
     return f"{scene.name}: {target}: {problem}"
