@@ -92,6 +92,8 @@ typedef enum ws_flag {
     /* The device gathers as Vulkan asks also from a sampler that truncates coordinates, so that bit is left alone. */
     WS_CONFORMANT_TRUNCATION = 1 << 7,
     WS_INVARIANT_POSITIONS = 1 << 8, /* every built-in output before the rasteriser counts as decorated Invariant */
+    /* Refuses a shader if an invariant output might get other bits from ACO: for a driver that has both compilers. */
+    WS_INVARIANT_WITH_ACO = 1 << 9,
     /* The code tells our simulator's checker of each access and barrier. It must never run on a GPU. */
     WS_EMIT_PROBES = 1 << 10,
 } ws_flag;

@@ -54,6 +54,8 @@ void spv_float_divide(Reader *r, Instruction in)
     IrValue *result = spv_components(r, in);
     for (unsigned i = 0; i < shape.count; i++)
         result[i] = r->kernel ? ir_full_range_divide(&r->b, x[i], y[i]) : ir_fdiv(&r->b, x[i], y[i]);
+    if (r->invariance.is_with_aco)
+        spv_compare_with_aco(r, in, GLSLstd450Bad);
 }
 
 /* x - y * whole(x / y), where the variant rounds to a whole number. */
@@ -74,6 +76,8 @@ void spv_float_remainder(Reader *r, Instruction in)
         else
             result[i] = ir_multiply_add(&r->b, ir_op1(&r->b, IR_FNEG, y[i]), quotient, x[i]);
     }
+    if (r->invariance.is_with_aco)
+        spv_compare_with_aco(r, in, GLSLstd450Bad);
 }
 
 void spv_float_compare(Reader *r, Instruction in)

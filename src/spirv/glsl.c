@@ -227,4 +227,6 @@ void spv_glsl(Reader *r, Instruction in)
         spv_invalid(r, "%s takes %u operands", spv_name(r, "GLSL.std.450", number), function->operands);
     in.variant = function->variant;
     function->handler(r, in);
+    if (r->invariance.is_with_aco)
+        spv_compare_with_aco(r, in, number);
 }

@@ -76,8 +76,3 @@ bool spv_is_barycentric(uint32_t built_in);
 /* `term` is one of a plane's, or IR_FLAT for the weights where the slot says. */
 void spv_fill_barycentrics(Reader *r, const Slot *slot, IrInterpolation term);
 bool spv_has_linear_barycentrics(const Slot *slot);
-
-/* ---- invariance.c ---- */
-
-/* Makes the float arithmetic exact that leads to one of `outputs`. */
-void spv_relax_all_but(Reader *r, const IrValue *outputs, uint32_t count);

@@ -27,11 +27,6 @@ static const BuiltInOutput built_ins[] = {
     {SpvBuiltInSampleMask, STAGE_PIXELS, TYPE_INT, 2, IR_OUTPUT_SAMPLE_MASK},
 };
 
-typedef struct HandOver {
-    uint32_t stream;
-    VECTOR(IrValue) invariants;
-} HandOver;
-
 static const BuiltInOutput *find_built_in(const Slot *slot, uint32_t stages)
 {
     for (const BuiltInOutput *row = built_ins; row < built_ins + COUNT_OF(built_ins); row++)
@@ -130,13 +125,13 @@ static void emit_colour(Reader *r, const Slot *slot)
 
 static void emit_slot(Reader *r, const Slot *slot, void *context)
 {
-    HandOver *hand_over = context;
-    if (slot->stream != hand_over->stream && spv_stage_has(r, STAGE_EMITS))
+    const uint32_t *stream = context;
+    if (slot->stream != *stream && spv_stage_has(r, STAGE_EMITS))
         return;
     bool is_invariant =
         slot->is_invariant || (slot->built_in != (uint32_t)NOT_BUILT_IN && r->options->flags & WS_INVARIANT_POSITIONS);
     for (uint32_t i = 0; is_invariant && i < slot->type->parts; i++)
-        VECTOR_PUSH(r->arena, hand_over->invariants, slot->parts[i]);
+        VECTOR_PUSH(r->arena, r->invariance.outputs, slot->parts[i]);
     if (slot->built_in != (uint32_t)NOT_BUILT_IN) {
         emit_built_in(r, slot);
     } else if (spv_stage_has(r, STAGE_PIXELS)) {
@@ -148,7 +143,7 @@ static void emit_slot(Reader *r, const Slot *slot, void *context)
     }
 }
 
-static void emit_outputs(Reader *r, HandOver *hand_over)
+static void emit_outputs(Reader *r, uint32_t stream)
 {
     for (uint32_t i = 0; i < r->module.globals.count; i++) {
         const Pointer *pointer = spv_interface_pointer(r, r->module.globals.items[i], SpvStorageClassOutput);
@@ -156,17 +151,16 @@ static void emit_outputs(Reader *r, HandOver *hand_over)
             continue;
         IrValue *parts = spv_new_parts(r, pointer->type);
         spv_load_parts(r, pointer, (Access){0}, parts);
-        spv_visit_slots(r, pointer->variable, parts, emit_slot, hand_over);
+        spv_visit_slots(r, pointer->variable, parts, emit_slot, &stream);
     }
 }
 
 void spv_end_outputs(Reader *r)
 {
-    HandOver hand_over = {0};
     if (ir_reachable(&r->b) && !spv_stage_has(r, STAGE_EMITS))
-        emit_outputs(r, &hand_over);
+        emit_outputs(r, 0);
     if (r->module.has_invariant)
-        spv_relax_all_but(r, hand_over.invariants.items, hand_over.invariants.count);
+        spv_relax_all_but_invariants(r);
 }
 
 /* The outputs keep their values, though Vulkan does not promise it. */
@@ -179,5 +173,5 @@ void spv_geometry_output(Reader *r, Instruction in)
         spv_past_limit(r, "its stream is past the last, %d", WS_MAX_STREAMS - 1);
     ir_emit(&r->b, (IrNode){.op = (uint8_t)in.variant, .imm = (uint32_t)stream});
     if (in.variant == IR_EMIT_VERTEX)
-        emit_outputs(r, &(HandOver){.stream = (uint32_t)stream});
+        emit_outputs(r, (uint32_t)stream);
 }

@@ -93,6 +93,12 @@ typedef struct MeshReader {
     bool writes_payload;
 } MeshReader;
 
+/* See invariance.c. */
+typedef struct Invariance {
+    VECTOR(IrValue) outputs;
+    bool is_with_aco, has_differences, marks_differences;
+} Invariance;
+
 struct Reader {
     IrBuilder b;
     Arena *arena;
@@ -108,6 +114,7 @@ struct Reader {
     Storage storage;
     BuildWalk walk;
     MeshReader mesh;
+    Invariance invariance;
     PixelReader *pixel;  /* NULL unless the stage has pixels */
     RayReader *rays;     /* likewise, rays */
     Debug *debug;        /* NULL unless lines and names are wanted */
@@ -342,6 +349,13 @@ void spv_init_scopes(Reader *r);
 void spv_enter_scope(Reader *r, uint32_t dominator);
 /* The nearest scope that dominates both this one and `other`, which may be SCOPE_NONE. */
 uint32_t spv_common_scope(Reader *r, uint32_t other);
+
+/* ---- Invariant outputs (invariance.c) ---- */
+
+/* If r->invariance.is_with_aco, after a function of GLSL.std.450. A division or a remainder is GLSLstd450Bad. */
+void spv_compare_with_aco(Reader *r, Instruction in, uint32_t function);
+/* Makes the float arithmetic exact that leads to one of r->invariance.outputs. */
+void spv_relax_all_but_invariants(Reader *r);
 
 /* ---- The module's outline ---- */
 

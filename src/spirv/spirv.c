@@ -239,6 +239,7 @@ static void read_graphics(Reader *r, const uint32_t *entry, const Function *func
 {
     r->module.has_invariant |= r->options->flags & WS_INVARIANT_POSITIONS;
     r->module.has_invariant &= !spv_stage_has(r, STAGE_PIXELS);
+    r->invariance.is_with_aco = r->module.has_invariant && r->options->flags & WS_INVARIANT_WITH_ACO;
     for (size_t type = 0; r->module.has_invariant && type < COUNT_OF(r->floats.flags); type++)
         r->floats.flags[type] |= IR_INVARIANT;
     spv_set_up_globals(r);
@@ -327,6 +328,11 @@ IrBuilder *spirv_read(Arena *arena, const void *bytes, size_t size, const ws_opt
     const Function *function = spv_function(r, entry[ENTRY_FUNCTION]);
     if (spv_stage_has(r, STAGE_DRAWN)) {
         read_graphics(r, entry, function);
+        if (r->invariance.has_differences) {
+            Reader *again = begin(arena, bytes, size, options, stages, NULL);
+            again->invariance.marks_differences = true;
+            read_graphics(again, again->entry, spv_function(again, entry[ENTRY_FUNCTION]));
+        }
         return &r->b;
     }
     if (spv_stage_has(r, STAGE_RAYS)) {

@@ -35,6 +35,8 @@ endforeach()
 add_dependencies(layer_tests runner_scenes)
 layer_test(graphics Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/graphics.py --any-mesa
            --build ${PROJECT_BINARY_DIR} --header ${Vulkan_INCLUDE_DIR}/vulkan/vulkan_core.h)
+layer_test(invariance Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/invariance.py --any-mesa
+           --build ${PROJECT_BINARY_DIR})
 set_tests_properties(layer_graphics PROPERTIES TIMEOUT 900)
 # A sanitized library cannot be preloaded into a program that is not, and this one starts `env` and `sh`.
 if(NOT CMAKE_C_FLAGS_RELEASE MATCHES sanitize)

@@ -116,6 +116,7 @@ bool read_options(const Device *device, const Request *request, const VkPipeline
         options->flags |= WS_EMIT_PROBES;
     if (request->state) {
         options->flags |= WS_INVARIANT_POSITIONS; /* as with ACO, and games count on it */
+        options->flags |= device->falls_back ? WS_INVARIANT_WITH_ACO : 0;
         options->graphics = request->state->graphics;
         options->graphics.attributes = request->state->attributes;
         options->primitives = request->state->primitives;

@@ -35,8 +35,8 @@ void glsl_mix(IrBuilder *b, unsigned count, IrValue *result, const IrValue *cons
     IrValue weights[IR_MAX_COMPONENTS] = {0};
     for (unsigned i = 0; i < count; i++)
         weights[i] = ir_op1(b, IR_FNEG, x[2][i]);
-    bool is_free_anyway = ir_is_const(b, x[2][0]) && !(b->float_flags & IR_INVARIANT);
-    if (b->float_flags & (IR_EXACT | IR_KEEP_INF | IR_KEEP_SIGNED_ZERO) || is_free_anyway) {
+    bool is_strict = b->float_flags & (IR_EXACT | IR_KEEP_INF | IR_KEEP_SIGNED_ZERO);
+    if ((is_strict || ir_is_const(b, x[2][0])) && !(b->float_flags & IR_INVARIANT)) {
         for (unsigned i = 0; i < count; i++)
             weights[i] = ir_float_op_with(b, IR_FADD, weights[i], 1);
         ir_map_float(b, IR_FMUL, count, result, x[0], weights, ir_no_operand);
@@ -63,7 +63,7 @@ IrValue glsl_length(IrBuilder *b, const IrValue *x, unsigned count)
 
 void glsl_normalize(IrBuilder *b, unsigned count, IrValue *result, const IrValue *const x[3])
 {
-    if (count == 1 && !(b->float_flags & IR_KEEP_NAN))
+    if (count == 1 && !(b->float_flags & (IR_KEEP_NAN | IR_INVARIANT)))
         *result = glsl_sign(b, x[0]);
     else if (b->float_flags & IR_INVARIANT)
         ir_map_scale(b, count, result, x[0], ir_refined(b, IR_FRCP, glsl_length(b, x[0], count)));

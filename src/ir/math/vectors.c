@@ -32,7 +32,7 @@ void ir_map_float(IrBuilder *b, IrOp op, unsigned count, IrValue *result, const 
 void ir_map_multiply_add(IrBuilder *b, unsigned count, IrValue *result, const IrValue *x, const IrValue *y,
                          const IrValue *z)
 {
-    if (!(b->float_flags & IR_EXACT)) {
+    if ((b->float_flags & (IR_EXACT | IR_INVARIANT)) != IR_EXACT) {
         ir_map_float(b, IR_FFMA, count, result, x, y, z);
         return;
     }
