@@ -8,7 +8,7 @@ ONLY ?= .
 RADV_ICD ?= $(firstword $(wildcard /usr/share/vulkan/icd.d/radeon_icd*64.json /usr/share/vulkan/icd.d/radeon_icd.json))
 
 BUILD_PACKAGES = gcc libc6-dev cmake ninja-build pkgconf spirv-headers libjansson-dev libpng-dev libvulkan-dev libdrm-dev \
-                 glslang-tools
+                 libdw-dev glslang-tools
 TEST_PACKAGES = $(BUILD_PACKAGES) libcmocka-dev python3 git file dpkg-dev spirv-tools llvm-22 clang-22 \
                 lld-22 clang-15 llvm-spirv-15 mesa-vulkan-drivers vulkan-tools vulkan-validationlayers \
                 libhsa-runtime-dev chromium graphviz

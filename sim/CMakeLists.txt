@@ -8,7 +8,7 @@ file(GLOB isa_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/isa/*.c)
 add_library(wavesmith_isa STATIC ${isa_sources})
 target_link_libraries(wavesmith_isa PUBLIC wavesmith_support m)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c alu/*.c check/*.c cycles/*.c geometry/*.c graphics/*.c memory/*.c profile/*.c rays/*.c rules/*.c texture/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c alu/*.c check/*.c cycles/*.c geometry/*.c graphics/*.c listing/*.c memory/*.c profile/*.c rays/*.c rules/*.c texture/*.c)
 add_library(wavesmith_sim STATIC ${sources})
 target_include_directories(wavesmith_sim PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(wavesmith_sim PUBLIC wavesmith_isa PRIVATE Threads::Threads jansson)

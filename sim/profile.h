@@ -39,21 +39,4 @@ typedef struct sim_profile {
 /* The sim_code_name of the program at an address. The caller holds the device's lock, as a running dispatch does. */
 uint64_t sim_code_name_at(const sim_device *device, uint64_t address);
 
-/* ---- Any compiler's code ---- */
-
-typedef struct sim_listed {
-    const char *text; /* in LLVM's syntax; it lasts for the visit */
-    uint32_t offset, bytes;
-    sim_unit unit;
-    uint32_t issue_cycles;
-    uint32_t vgprs, sgprs; /* one past the highest that it names */
-    bool goes_on;          /* perhaps, to the next instruction */
-    bool has_target;
-    int64_t target; /* a branch's, in bytes from the start */
-} sim_listed;
-
-/* Visits each instruction in turn. Returns false for an unknown target, or when out of memory. */
-bool sim_list_code(const char *target, uint32_t wave_size, const uint32_t *words, size_t count,
-                   void (*visit)(void *context, const sim_listed *instruction), void *context);
-
 #endif

@@ -1,9 +1,7 @@
 /* Sets the variables that RADV and the Vulkan loader need on the simulator. They read them when an instance is made. */
-#include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "sim/amdgpu/variables.h"
 #include "sim/stand_in.h"
 
 /* By this a program can tell that its Radeon is the simulator. The self-test does. */
@@ -16,41 +14,34 @@ static bool list_has(const char *variable, const char *items)
 }
 
 /* A child process finds them there already. */
-static void put_first(const char *variable, const char *items, const char *separator)
+static void put_once(const char *variable, const char *items, const char *separator)
 {
-    const char *others = getenv(variable);
-    char *all;
-    if (!list_has(variable, items) &&
-        asprintf(&all, "%s%s%s", items, others && *others ? separator : "", others ? others : "") >= 0) {
-        setenv(variable, all, true);
-        free(all);
-    }
+    if (!list_has(variable, items))
+        put_first(variable, items, separator);
 }
 
 /* The simulator's images have no compression metadata, and no display server can reach its memory, so frames are copied
  * there by the host. Nor is there a DMA engine to copy them first. */
 __attribute__((constructor)) static void configure_radv(void)
 {
-    put_first("RADV_DEBUG", "nodcc,nohiz,nofmask,nofastclears,nodma", ",");
-    put_first("MESA_VK_WSI_DEBUG", "sw", ",");
+    put_once("RADV_DEBUG", "nodcc,nohiz,nofmask,nofastclears,nodma", ",");
+    put_once("MESA_VK_WSI_DEBUG", "sw", ",");
 }
 
 /* A log needs the names that the layer gives. The first layer is nearest to the program. */
 __attribute__((constructor)) static void switch_tracing_layer_on(void)
 {
-    static const char layer[] = "VK_LAYER_WAVESMITH_trace";
     Dl_info self;
-    if (!getenv("WAVESMITH_SIM_LOG") || list_has("VK_INSTANCE_LAYERS", layer) ||
+    if (!getenv("WAVESMITH_SIM_LOG") || list_has("VK_INSTANCE_LAYERS", TRACE_LAYER_NAME) ||
         !dladdr(&wavesmith_amdgpu_is_simulated, &self))
         return;
     char *library = realpath(self.dli_fname, NULL), *manifest;
     if (!library)
         return;
     *strrchr(library, '/') = '\0';
-    if (asprintf(&manifest, "%s/wavesmith_trace.json", library) >= 0) {
-        /* The loader ignores the second if it has the first. */
-        put_first(getenv("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH", manifest, ":");
-        put_first("VK_INSTANCE_LAYERS", layer, ":");
+    if (asprintf(&manifest, "%s/" TRACE_LAYER_MANIFEST, library) >= 0) {
+        put_once(layer_path_variable(), manifest, ":");
+        put_once("VK_INSTANCE_LAYERS", TRACE_LAYER_NAME, ":");
         free(manifest);
     }
     free(library);

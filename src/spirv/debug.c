@@ -304,11 +304,22 @@ static void follow_line(Reader *r, const uint32_t *words)
         move_into(r, inlined_call(r, words, 0, 0));
 }
 
+/* A call that the author did not write. Translators of OpenCL C and HLSL put an entry point around the function of
+ * that name, and the command puts functions around some built-in ones. */
+static bool is_wrapped(Reader *r, const char *name)
+{
+    const char *entry = spv_string(r, r->entry, 3);
+    name += *name == '@';
+    size_t length = strcspn(name, "(");
+    return (length == strlen(entry) && !memcmp(name, entry, length)) || strstr(name, "__wavesmith_");
+}
+
 static void read_call(Reader *r, Instruction in)
 {
     Debug *debug = r->debug;
     uint32_t frame_call = debug->frame_call, call = debug->call;
-    debug->frame_call = add_call(r, (ws_call){debug->ids[id_at(r, in.words, 3)].name, current_place(r), call});
+    const char *name = debug->ids[id_at(r, in.words, 3)].name;
+    debug->frame_call = name && is_wrapped(r, name) ? call : add_call(r, (ws_call){name, current_place(r), call});
     move_into(r, debug->frame_call);
     spv_read(r, in, spv_call);
     debug->frame_call = frame_call;

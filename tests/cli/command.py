@@ -38,6 +38,15 @@ def ints(*values):
     return struct.pack(f"<{len(values)}i", *values)
 
 
+def place_of(mark, source, file="a.comp"):
+    return f"{file}:{1 + source[:source.index('// ' + mark)].count(chr(10))}"
+
+
+def rows_under(heading, text):
+    """Of a table that `explain` prints."""
+    return re.search(rf"^{heading}.*\n.*\n((?:  .*\n)*)", text, re.M)[1].splitlines()
+
+
 def bugs_in(errors):
     """Each finding's kind, and the comments of the lines that it quotes."""
     findings = re.findall(r"(?m)^([a-z-]+): .*\n((?:  .*\n)+)", errors)

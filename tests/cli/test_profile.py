@@ -7,7 +7,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from command import CommandTest, ints, shader, spirv
+from command import CommandTest, ints, place_of, rows_under, shader, spirv
 
 PLANTED = """#version 450
 layout(local_size_x = 64) in;
@@ -54,6 +54,33 @@ void main() {
 }
 """
 
+HEADER = """static float churn(float x, int n) {
+    _Pragma("nounroll") for (int i = 0; i < n; i++) // loop
+        x = __builtin_amdgcn_sinf(x) / x + __builtin_sqrtf(x) / (x + 3); // hot
+    return x;
+}
+__attribute__((noinline)) float apart(float x) {
+    return __builtin_floorf(x) * 3; // apart
+}
+"""
+
+KERNEL = """#include "a.h"
+static float twice(float x, int n) { return churn(x, n) * 2; } // inner call
+kernel void other(global float *p) { *p = __builtin_ceilf(*p); }
+kernel void k(global float *p, int n) {
+    local float tile[2048];
+    int id = __builtin_amdgcn_workitem_id_x();
+    float near = p[id];
+    float far = p[32 * id + 1]; // uncoalesced
+    tile[id * 32] = near; // conflict
+    tile[id + 1] = far;
+    __builtin_amdgcn_s_barrier();
+    float x = apart(tile[31 - id]);
+    _Pragma("nounroll") for (int i = 0; i < 30; i++) x = x * x + 1; // counted
+    p[id] = twice(x, n); // outer call
+}
+"""
+
 INLINED = """OpCapability Shader
 OpExtension "SPV_KHR_non_semantic_info"
 %debug = OpExtInstImport "NonSemantic.Shader.DebugInfo.100"
@@ -93,14 +120,6 @@ OpFunctionEnd
 """
 
 
-def place_of(mark, source=PLANTED):
-    return f"a.comp:{1 + source[:source.index('// ' + mark)].count(chr(10))}"
-
-
-def rows_under(heading, text):
-    return re.search(rf"^{heading}.*\n.*\n((?:  .*\n)*)", text, re.M)[1].splitlines()
-
-
 class Profile(CommandTest):
     def profile(self, folder, trips, file="a.comp", *more, **options):
         self.write("a.comp", PLANTED)
@@ -116,14 +135,16 @@ class Profile(CommandTest):
                 text = self.output("explain", "p")
                 runs, lanes = (100, 25) if wave == 64 else (50, 50)
                 hottest = rows_under("Modelled cycles by line", text)[0]
-                self.assertRegex(hottest, rf" {runs}\.0 +{lanes}% .* {place_of('hot')} ")
+                self.assertRegex(hottest, rf" {runs}\.0 +{lanes}% .* {place_of('hot', PLANTED)} ")
                 self.assertIn("a.comp:7 ", rows_under("By loop", text)[0])
-                self.assertIn(f"churn from {place_of('inner call')}, in twice from {place_of('outer call')}",
+                inner, outer = place_of("inner call", PLANTED), place_of("outer call", PLANTED)
+                self.assertIn(f"churn from {inner}, in twice from {outer}",
                               "\n".join(rows_under("By inlined call", text)))
                 (conflict,) = rows_under("LDS bank conflicts", text)
-                self.assertRegex(conflict, rf"^ +{40 * 62} .* {place_of('conflict')} ")
+                self.assertRegex(conflict, rf"^ +{40 * 62} .* {place_of('conflict', PLANTED)} ")
                 (load,) = rows_under("Uncoalesced", text)
-                self.assertRegex(load, rf"^ +{40 * 64} +{wave}\.0 +{wave // 32}\.0  {place_of('uncoalesced')} ")
+                self.assertRegex(load, rf"^ +{40 * 64} +{wave}\.0 +{wave // 32}\.0 ")
+                self.assertIn(f" {place_of('uncoalesced', PLANTED)} ", load)
 
     def test_a_wait_is_charged_to_the_load_that_it_waits_for(self):
         self.profile("p", 0)
@@ -155,21 +176,52 @@ class Profile(CommandTest):
             self.assertIn("ds_store_b32", rows_under("LDS bank conflicts", text)[0])
             self.assertIn("buffer_load_b32", rows_under("Uncoalesced", text)[0])
 
-    def test_llvms_code_is_profiled_too(self):
-        self.write("k.cl", """kernel void k(global float *p, int n) {
-            int id = __builtin_amdgcn_workitem_id_x(); float x = p[32 * id];
-            _Pragma("nounroll") for (int i = 0; i < n; i++) x = x * x + 1;
-            p[id] = x; }
-            kernel void other(global float *p) { *p = __builtin_floorf(*p); }""")
-        subprocess.run(["clang-22", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx1100", "-nogpulib", "-O2",
-                        "k.cl", "-o", "k.elf"], check=True)
-        self.call("run", "k.elf", "--entry", "k", "--group-size", "32", "--arg", "zeros=4096", "--arg", "i32=700",
-                  "--profile", "p")
-        text = self.output("explain", "p")
+    def profile_llvm(self, build, *more):
+        self.write("src/a.h", HEADER)
+        self.write("src/k.cl", KERNEL)
+        subprocess.run(["clang-22", "--target=amdgcn-amd-amdhsa", "-nogpulib", "-O2", "-w", *build.split(),
+                        "src/k.cl", "-o", "k.elf"], check=True)
+        self.call("run", "k.elf", "--entry", "k", "--group-size", "32", "--arg", "zeros=8192", "--arg", "i32=700",
+                  "--profile", "p", *more)
+        return self.output("explain", "p")
+
+    def test_llvms_code_without_lines_has_loops_and_instructions(self):
+        text = self.profile_llvm("-mcpu=gfx1100")
         self.assertIn("by LLVM", text)
         self.assertRegex(rows_under("By loop", text)[0], r" 700\.0 ")
         self.assertIn("global_load_b32", rows_under("Uncoalesced", text)[0])
-        self.assertNotIn("v_floor", self.output("explain", "p", "--json"))
+        self.assertNotIn("v_ceil", self.output("explain", "p", "--json"))
+
+    def test_llvms_dwarf_names_each_line_and_call(self):
+        for build in ["-mcpu=gfx1030 -gdwarf-4", "-mcpu=gfx1100 -gline-tables-only", "-mcpu=gfx1201 -g"]:
+            with self.subTest(build):
+                text = self.profile_llvm(build, "-I", "src")
+                for heading, mark, source, file in [
+                        ("Modelled cycles by line", "hot", HEADER, "src/a.h"), ("By loop", "loop", HEADER, "src/a.h"),
+                        ("LDS bank conflicts", "conflict", KERNEL, "src/k.cl"),
+                        ("Uncoalesced", "uncoalesced", KERNEL, "src/k.cl")]:
+                    self.assertRegex(rows_under(heading, text)[0], rf" {place_of(mark, source, file)} .*// {mark}$")
+                inner, outer = place_of("inner call", KERNEL, "k.cl"), place_of("outer call", KERNEL, "k.cl")
+                self.assertIn(f"churn from {inner}, in twice from {outer}\n", text)
+                self.assertIn(f"% in {place_of('apart', HEADER, 'src/a.h')} ", text)
+
+    def test_a_code_object_is_explained_without_a_run_and_opens_no_file_that_it_names(self):
+        self.assertNotIn("// hot", self.profile_llvm("-mcpu=gfx1100 -g"))
+        text = self.output("explain", "k.elf", "--entry", "k", "-I", "p")
+        self.assertIn(f" {place_of('counted', KERNEL, 'src/k.cl')}  (30 trips)", text)
+        self.assertRegex(text, r"Highest pressure: [1-9] VGPRs live at src/k.cl")
+        self.assertIn("// hot", self.output("report", "k.elf", "--entry", "k", "-I", ".", "-o", "-"))
+        self.assert_refused("other, k", "explain", "k.elf")
+        self.write("junk", bytes(range(255, 0, -1)))
+        for section in [".debug_info", ".debug_line", ".debug_abbrev"]:
+            subprocess.run(["llvm-objcopy-22", f"--update-section={section}=junk", "k.elf", "bad.elf"], check=True)
+            self.assertIn("(30 trips)", self.output("explain", "bad.elf", "--entry", "k"))
+
+    def test_opencls_call_chains_have_only_the_authors_functions(self):
+        self.write("k.cl", """int place(void) { return get_global_id(0) * get_global_size(0); }
+            kernel void k(global int *p) { p[get_global_id(0)] = place(); }""")
+        calls = json.loads(self.output("explain", "k.cl", "--json"))["calls"]
+        self.assertEqual([call["name"] for call in calls], ["place"])
 
     def test_diff_compares_cycles_of_profiles_of_runs_and_of_source(self):
         for name, trips in [("old", 10), ("new", 20)]:

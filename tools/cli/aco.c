@@ -5,9 +5,11 @@
 #include <stdlib.h>
 
 #include "cli/aco_pipeline.h"
+#include "cli/bare.h"
 #include "cli/process.h"
 #include "cli/radv.h"
 #include "layer/newer.h"
+#include "runtime/stage_bits.h"
 
 #define RERUN_MARK "WAVESMITH_ON_RADV"
 
@@ -20,6 +22,16 @@ bool is_on_radv(void)
     return getenv(RERUN_MARK);
 }
 
+void keep_radv_to_ourselves(Arena *arena)
+{
+    for (const char *const *name = (const char *[]){"VK_INSTANCE_LAYERS", "WAVESMITH_SIM_LOG", "WAVESMITH_TRACE", NULL};
+         *name; name++)
+        unsetenv(*name);
+    add_mesa_switches(arena, "RADV_DEBUG", "nocache");
+    setenv("MESA_VK_IGNORE_CONFORMANCE_WARNING", "true", 1);
+    setenv(RERUN_MARK, "1", 1);
+}
+
 typedef struct Rerun {
     const char *radv, *folder;
     char **words;
@@ -30,13 +42,7 @@ static void run_again(Arena *arena, void *context)
 {
     Rerun *rerun = context;
     put_radv_on_simulator(arena, rerun->radv, rerun->folder);
-    for (const char *const *name = (const char *[]){"VK_INSTANCE_LAYERS", "WAVESMITH_SIM_LOG", "WAVESMITH_TRACE", NULL};
-         *name; name++)
-        unsetenv(*name);
-    const char *debug = getenv("RADV_DEBUG");
-    setenv("RADV_DEBUG", format(arena, "nocache,%s", debug ? debug : ""), 1);
-    setenv("MESA_VK_IGNORE_CONFORMANCE_WARNING", "true", 1);
-    setenv(RERUN_MARK, "1", 1);
+    keep_radv_to_ourselves(arena);
     rerun->status = run_users_program(arena, rerun->words);
 }
 
@@ -67,6 +73,7 @@ const Device *open_radv(Arena *arena)
                                              "VK_KHR_maintenance5",
                                              "VK_KHR_pipeline_library",
                                              "VK_EXT_graphics_pipeline_library",
+                                             "VK_EXT_shader_object",
                                              NULL};
     if (!is_device_simulated())
         fail(arena, "the simulator's device could not be preloaded, and ACO is never asked on a real GPU");
@@ -88,8 +95,6 @@ typedef struct Compile {
     Programs programs;
 } Compile;
 
-#define NEWER(device, name) ((Newer##name)(device)->GetDeviceProcAddr((device)->handle, "vk" #name))
-
 /* RADV's own figures, in our units. */
 static ws_statistics read_statistics(const Compile *c, uint32_t index, uint32_t wave_size)
 {
@@ -109,7 +114,7 @@ static ws_statistics read_statistics(const Compile *c, uint32_t index, uint32_t 
     return statistics;
 }
 
-static BareCode read_code(const Compile *c, uint32_t index, uint32_t bytes)
+static const uint32_t *read_code(const Compile *c, uint32_t index, uint32_t bytes)
 {
     static const uint32_t padding[] = {SIM_CODE_END, SIM_CODE_END, SIM_CODE_END};
     const Device *device = c->blueprint.device;
@@ -124,22 +129,27 @@ static BareCode read_code(const Compile *c, uint32_t index, uint32_t bytes)
     const char *end = memmem(binary, size, padding, sizeof padding);
     if (!end || !bytes || end - binary < bytes)
         fail(device->arena, "%s: this RADV's binary does not hold its code in the way that we know", c->job->path);
-    return (BareCode){"ACO", arena_copy(device->arena, end - bytes, bytes), bytes / 4, bytes / 4 - 1, 0};
+    return arena_copy(device->arena, end - bytes, bytes);
 }
 
 static void add_program(Compile *c, uint32_t index, const VkPipelineExecutablePropertiesKHR *executable)
 {
     Arena *arena = c->blueprint.arena;
     ws_statistics told = read_statistics(c, index, executable->subgroupSize);
-    BareCode code = read_code(c, index, told.code_bytes);
-    code.wave_size = executable->subgroupSize;
-    Explained x = explain_bare(arena, c->job->path, target_option(c->job->settings.options.target), code);
-    ws_statistics *own = &x.shader.statistics;
-    own->spilled_vgprs = told.spilled_vgprs;
-    own->spilled_sgprs = told.spilled_sgprs;
-    own->lds_bytes = told.lds_bytes;
-    own->scratch_bytes = told.scratch_bytes;
-    own->waves_per_simd = told.waves_per_simd;
+    size_t words = told.code_bytes / sizeof(uint32_t);
+    sim_code code = {target_option(c->job->settings.options.target),
+                     executable->subgroupSize,
+                     read_code(c, index, told.code_bytes),
+                     words,
+                     words - 1,
+                     told.lds_bytes,
+                     told.scratch_bytes,
+                     .waves_per_simd = MAX(told.waves_per_simd, 1)};
+    Explained x = explain_bare(arena, c->job->path, "ACO", code);
+    x.shader.statistics.spilled_vgprs = told.spilled_vgprs;
+    x.shader.statistics.spilled_sgprs = told.spilled_sgprs;
+    for (ws_stage stage = WS_STAGE_COMPUTE; stage < WS_STAGE_RAY_GENERATION; stage++)
+        x.shader.stage = executable->stages & stage_bits[stage] ? stage : x.shader.stage;
     x.shader.entry = is_pipeline(c->job) ? format(arena, "%s", executable->name) : c->blueprint.stages->pName;
     VECTOR_PUSH(arena, c->programs, x);
 }

@@ -11,6 +11,9 @@
 bool is_on_radv(void);
 int rerun_on_radv(Arena *arena, int argc, char **argv, const char *target);
 
+/* In an environment that puts RADV on the simulator: what this process starts from now on is on RADV, and untraced. */
+void keep_radv_to_ourselves(Arena *arena);
+
 /* It lasts as long as the process, and threads may share it. */
 const struct Device *open_radv(Arena *arena);
 

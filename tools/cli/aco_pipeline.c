@@ -125,10 +125,10 @@ static void make_layout(Blueprint *b, const Bindings sets[MOST_SETS], uint32_t p
                                                .pBindings = sets[i].items};
         require(device, device->CreateDescriptorSetLayout(device->handle, &set, NULL, &b->sets[i]), "make a layout");
     }
-    VkPushConstantRange push = {VK_SHADER_STAGE_ALL, 0, round_up(push_bytes, 4)};
+    b->push = (VkPushConstantRange){VK_SHADER_STAGE_ALL, 0, round_up(push_bytes, 4)};
     VkPipelineLayoutCreateInfo layout = {TYPE(PIPELINE_LAYOUT_CREATE_INFO), .setLayoutCount = b->set_count,
                                          .pSetLayouts = b->sets, .pushConstantRangeCount = push_bytes > 0,
-                                         .pPushConstantRanges = &push};
+                                         .pPushConstantRanges = &b->push};
     require(device, device->CreatePipelineLayout(device->handle, &layout, NULL, &b->layout), "make a layout");
 }
 
@@ -140,6 +140,22 @@ static bool is_whole(VkShaderStageFlags stages)
             has_control == !!(stages & VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT));
 }
 
+void lay_out_blueprint(Blueprint *b, ws_compiler *compiler, const Modules *modules)
+{
+    Bindings sets[MOST_SETS] = {0};
+    uint32_t push_bytes = 0;
+    for (size_t i = 0; i < modules->count; i++) {
+        const ws_interface *interface = reflect_module(compiler, b->job, modules, i);
+        if (!interface)
+            fail(b->arena, "%s: %s", modules->items[i].path, ws_error_message(compiler));
+        add_stage(b, modules->items[i].spirv, interface);
+        for (size_t j = 0; j < interface->resource_count; j++)
+            add_binding(b, sets, &interface->resources[j]);
+        push_bytes = MAX(push_bytes, interface->push_constant_bytes);
+    }
+    make_layout(b, sets, push_bytes);
+}
+
 void draw_up_blueprint(Blueprint *b, ws_compiler *compiler, const Modules *modules, ws_pipeline ours)
 {
     const ws_graphics *first = ours.shaders[0]->graphics, *last = ours.shaders[ours.count - 1]->graphics;
@@ -148,24 +164,9 @@ void draw_up_blueprint(Blueprint *b, ws_compiler *compiler, const Modules *modul
         memcpy(b->targets, last->target_formats, sizeof b->targets);
         b->patch_points = first->tessellation.input_vertices;
     }
-    Bindings sets[MOST_SETS] = {0};
-    uint32_t push_bytes = 0;
-    for (size_t i = 0; i < modules->count; i++) {
-        const Module *module = &modules->items[i];
-        ws_options options = library_options(&b->job->settings);
-        options.entry = modules->count > 1 ? modules->entries[i] : options.entry;
-        options.stage = module->stage ? stage_with_extension(module->stage) : options.stage;
-        const ws_interface *interface;
-        if (ws_reflect(compiler, module->spirv.data, module->spirv.size, &options, &interface) != WS_OK)
-            fail(b->arena, "%s: %s", module->path, ws_error_message(compiler));
-        add_stage(b, module->spirv, interface);
-        for (size_t j = 0; j < interface->resource_count; j++)
-            add_binding(b, sets, &interface->resources[j]);
-        push_bytes = MAX(push_bytes, interface->push_constant_bytes);
-    }
+    lay_out_blueprint(b, compiler, modules);
     if (b->job->settings.partner || !is_whole(b->all_stages))
         fail(b->arena, "%s: for ACO, join all the stages of the pipeline with +", b->job->path);
-    make_layout(b, sets, push_bytes);
 }
 
 void clear_blueprint(Blueprint *b)
@@ -284,4 +285,31 @@ VkPipeline build_pipeline(const Blueprint *b, VkFlags64 flags)
     if (result != VK_SUCCESS)
         fail(b->arena, "%s: RADV does not compile it: Vulkan gave error %d", b->job->path, result);
     return pipeline;
+}
+
+Bytes build_shader_object(const Blueprint *b, Bytes spirv)
+{
+    const Device *device = b->device;
+    const VkPipelineShaderStageCreateInfo *stage = b->stages;
+    ShaderInfo info = {TYPE_SHADER_INFO,
+                       stage->pNext,
+                       .stage = stage->stage,
+                       .code_type = SHADER_CODE_SPIRV,
+                       spirv.size,
+                       spirv.data,
+                       stage->pName,
+                       b->set_count,
+                       b->sets,
+                       b->push.size > 0,
+                       &b->push,
+                       stage->pSpecializationInfo};
+    ShaderHandle shader;
+    Bytes binary = {0};
+    require(device, NEWER(device, CreateShadersEXT)(device->handle, 1, &info, NULL, &shader), "make a shader object");
+    require(device, NEWER(device, GetShaderBinaryDataEXT)(device->handle, shader, &binary.size, NULL), "read a binary");
+    binary.data = arena_alloc(b->arena, binary.size);
+    require(device, NEWER(device, GetShaderBinaryDataEXT)(device->handle, shader, &binary.size, binary.data),
+            "read a binary");
+    NEWER(device, DestroyShaderEXT)(device->handle, shader, NULL);
+    return binary;
 }

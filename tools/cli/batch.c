@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "cli/aco.h"
+#include "cli/aco_lines.h"
 #include "cli/depfile.h"
 #include "cli/entries.h"
 #include "cli/explained.h"
@@ -141,7 +142,9 @@ static void do_aco_job(Worker *worker, Job *job, const Modules *modules, ws_pipe
     const Batch *batch = worker->queue->batch;
     Programs programs = compile_with_aco(arena, batch->radv, worker->compiler, job, modules, ours, batch->repeat);
     Text text = {.arena = arena};
-    for (const Explained *x = programs.items; x < programs.items + programs.count; x++) {
+    for (Explained *x = programs.items; x < programs.items + programs.count; x++) {
+        if (job->output)
+            add_aco_lines(x, worker->compiler, job, modules, x->shader.stage);
         if (batch->estimates)
             add_estimate(job, x);
         if (job->output && is_pipeline(job) && batch->emit == EMIT_ASSEMBLY)

@@ -13,13 +13,14 @@ enum { EXIT_REFUSED = 1, EXIT_USAGE = 2 };
 
 typedef struct Command {
     const char *name;
-    const char *summary;
+    const char *summary; /* NULL for one that only the others run */
     const char *help;
     int (*run)(Arena *arena, ws_compiler *compiler, int argc, char **argv);
 } Command;
 
-extern const Command compile_command, explain_command, report_command, run_command, draw_command, diff_command,
-    trace_command, exec_command, disasm_command, opt_command, slots_command, selftest_command, targets_command;
+extern const Command aco_twin_command, compile_command, explain_command, report_command, run_command, draw_command,
+    diff_command, trace_command, exec_command, disasm_command, opt_command, slots_command, selftest_command,
+    targets_command;
 
 #define fail(arena, ...) arena_fail(arena, WS_ERROR_INVALID, __VA_ARGS__)
 

@@ -132,7 +132,7 @@ static Rows nested_rows(const Explained *x, Rows instructions, bool by_call)
         rows[number].key = number;
         if (rows[number].count)
             add_row(parent, &rows[number]);
-        parent->runs = own_runs;
+        parent->runs = own_runs > 0 ? own_runs : parent->runs;
     }
     return ranked((Rows){rows + 1, count});
 }
@@ -232,8 +232,8 @@ static const char *cost_figures(const Explained *x, const Row *row, double total
     const sim_counts *counts = &row->counts;
     double share = percent(counts->cycles, total);
     if (!x->counts)
-        return format(x->arena, "%4.0f%% %9.0f %6ju %6ju %13u %6u", share, row->runs, (uintmax_t)row->issue,
-                      (uintmax_t)row->stall, row->count, row->depth);
+        return format(x->arena, "%4.0f%% %9.0f %6ju %6s %13u %6u", share, row->runs, (uintmax_t)row->issue,
+                      x->is_bare ? "-" : format(x->arena, "%ju", (uintmax_t)row->stall), row->count, row->depth);
     const char *lanes = format(x->arena, "%.0f%%", percent((double)counts->lanes, (double)counts->lane_slots));
     return format(x->arena, "%4.0f%% %9.1f %6s  %-19s", share, row->runs, counts->lane_slots ? lanes : "",
                   list_causes(x->arena, *counts, 1));
@@ -315,8 +315,8 @@ static void say_memory(Writer *w)
 
 static void say_totals(Writer *w, const sim_counts *all)
 {
-    SAY(w, "On the simulator: %ju waves, %ju instructions, %.0f modelled cycles", (uintmax_t)w->x->waves,
-        (uintmax_t)all->executions, all->cycles);
+    SAY(w, "On the simulator: %ju wave%s, %ju instructions, %.0f modelled cycles", (uintmax_t)w->x->waves,
+        w->x->waves == 1 ? "" : "s", (uintmax_t)all->executions, all->cycles);
     SAY(w, "  Vector instructions have %.0f%% of their lanes active.",
         percent((double)all->lanes, (double)all->lane_slots));
     SAY(w, "  Waves wait for: %s.", list_causes(w->arena, *all, 4));

@@ -380,7 +380,7 @@ static void print_means(const Comparison *comparison)
            exp(speed / count), exp(vector / count), exp(work / count));
 }
 
-/* ACO's trips are unknown, so its estimate cannot be held against ours. */
+/* Fewer of ACO's trips are known, so its estimate cannot be held against ours. */
 static Comparison compare_sides(Arena *arena, const Request *request, const char *old_path, const char *new_path,
                                 bool is_race)
 {

@@ -1,10 +1,10 @@
 /* Compiles for an explanation, and makes the module's strings fit to show. */
 #include "cli/explained.h"
 
+#include "cli/bare.h"
 #include "cli/jobs.h"
 
-/* With no lines if directives renumber them. */
-static ws_source_file file_of_text(Arena *arena, const char *name, const char *text)
+ws_source_file file_of_text(Arena *arena, const char *name, const char *text)
 {
     Strings lines = {0};
     char *rest = format(arena, "%s", strstr(text, "#line") ? "" : text);
@@ -74,9 +74,12 @@ Explained explain_file(Arena *arena, ws_compiler *compiler, const char *path, co
 {
     if (settings->partner)
         return explain_linked(arena, compiler, path, settings);
+    Bytes bytes = read_file(arena, path);
+    if (is_elf(bytes))
+        return explain_code_object(arena, compiler, path, bytes, settings);
     SourceOptions source = settings->source;
     source.debug = true;
-    Module module = load_module(arena, path, read_file(arena, path), settings->options.entry, &source);
+    Module module = load_module(arena, path, bytes, settings->options.entry, &source);
     ws_options options = library_options(settings);
     options.wave_size = module_wave_size(arena, &module, options.wave_size);
     options.flags |= WS_EXPLAIN;
@@ -127,10 +130,21 @@ bool has_lines(const Explained *x)
     return false;
 }
 
+size_t first_instruction_from(const ws_explanation *facts, uint64_t offset)
+{
+    size_t low = 0, high = facts->instruction_count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (facts->instructions[middle].offset < offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 const ws_instruction *instruction_at(const Explained *x, uint64_t offset)
 {
-    for (size_t i = 0; i < x->facts->instruction_count; i++)
-        if (x->facts->instructions[i].offset == offset)
-            return &x->facts->instructions[i];
-    return NULL;
+    const ws_instruction *it = x->facts->instructions + first_instruction_from(x->facts, offset);
+    return it < x->facts->instructions + x->facts->instruction_count && it->offset == offset ? it : NULL;
 }

@@ -15,7 +15,8 @@ typedef struct Explained {
     const ws_explanation *facts;
     const ws_source_file *files; /* in place of those of `facts` */
     const char *compiler;
-    bool is_bare;             /* only the bytes were known, so there are no lines, calls, trips or live registers */
+    bool is_bare;             /* listed from its bytes, so there are no names, stalls, arrays or divergences */
+    sim_listing *listing;     /* of bare code that was listed just now; or NULL */
     const char *caveat;       /* or NULL */
     const sim_counts *counts; /* by instruction; NULL unless it has run */
     uint64_t waves;           /* that ran it */
@@ -25,8 +26,11 @@ typedef struct Explained {
 
 /* `shader` was compiled from the module with WS_EXPLAIN. */
 Explained explained_shader(Arena *arena, const char *path, Module module, const Settings *settings, ws_shader shader);
-/* Translates source with its lines, and compiles it. */
+/* Translates source with its lines, and compiles it; or lists a code object. */
 Explained explain_file(Arena *arena, ws_compiler *compiler, const char *path, const Settings *settings);
+
+/* With no lines if directives renumber them. */
+ws_source_file file_of_text(Arena *arena, const char *name, const char *text);
 
 const char *explained_title(const Explained *x);
 const char *source_file_name(const Explained *x, uint32_t file);
@@ -37,6 +41,8 @@ const char *source_line(const Explained *x, ws_place place);
 /* The place's name, and its text without the indent. */
 const char *quote_place(const Explained *x, ws_place place);
 bool has_lines(const Explained *x);
+/* The index of the first that starts at the offset or later. */
+size_t first_instruction_from(const ws_explanation *facts, uint64_t offset);
 /* NULL if none starts there. */
 const ws_instruction *instruction_at(const Explained *x, uint64_t offset);
 
@@ -45,19 +51,6 @@ static inline uint64_t place_key(ws_place place)
 {
     return (uint64_t)place.file << 32 | place.line;
 }
-
-/* ---- bare.c ---- */
-
-typedef struct BareCode {
-    const char *compiler;
-    const uint32_t *words;
-    size_t count;
-    size_t last_needed; /* the listing goes on from this word to where the program ends */
-    uint32_t wave_size;
-} BareCode;
-
-/* The statistics have only what the instructions tell. */
-Explained explain_bare(Arena *arena, const char *path, const char *target, BareCode code);
 
 /* ---- listings.c ---- */
 
@@ -90,9 +83,12 @@ Finding hottest_place(const Explained *x);
 
 /* The caller owns the object. */
 json_t *explanation_as_json(const Explained *x);
-/* Takes what shader_as_json gave. `path` is for messages. The result has no target, and outlasts any compile. */
+/* What a profile keeps of it. */
+json_t *saved_explanation(const Explained *x);
+/* Takes what shader_as_json or saved_explanation gave. `path` is for messages. The result has no target, and outlasts
+ * any compile. */
 Explained explained_from_json(Arena *arena, const char *path, json_t *object);
-/* From a profile, by the 16 digits of the code's name. False if another compiler made it. */
+/* From a profile, by the 16 digits of the code's name. False if none was saved. */
 bool load_explained(Arena *arena, const char *folder, const char *code, Explained *x);
 /* On one line. Releases the object. */
 const char *json_as_text(Arena *arena, json_t *object);

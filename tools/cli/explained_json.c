@@ -20,9 +20,22 @@ static void add_counts(json_t *instruction, const sim_counts *counts)
                                   "bank_conflicts", (Integer)counts->bank_conflicts, "stalls", stalls));
 }
 
+json_t *saved_explanation(const Explained *x)
+{
+    json_t *object = shader_as_json(&x->shader, x->files);
+    if (x->caveat)
+        json_object_set_new(object, "caveat", json_string(x->caveat));
+    if (x->is_bare) {
+        json_object_set_new(object, "compiler", json_string(x->compiler));
+        json_object_del(object, "arrays");
+        json_object_del(object, "divergences");
+    }
+    return object;
+}
+
 json_t *explanation_as_json(const Explained *x)
 {
-    json_t *object = shader_as_json(&x->shader, x->files), *instructions = json_object_get(object, "instructions");
+    json_t *object = saved_explanation(x), *instructions = json_object_get(object, "instructions");
     json_object_set_new(object, "file", printable_json(x->path, NULL));
     json_object_set_new(object, "target", json_string(x->target));
     json_object_set_new(object, "compiler", json_string(x->compiler));
@@ -34,9 +47,6 @@ json_t *explanation_as_json(const Explained *x)
     }
     if (x->counts)
         json_object_set_new(object, "waves", json_integer((Integer)x->waves));
-    for (const char *const *key = (const char *[]){"vgprs", "sgprs", "arrays", "divergences", NULL}; x->is_bare && *key;
-         key++)
-        json_object_del(object, *key);
     return object;
 }
 
@@ -220,10 +230,19 @@ Explained explained_from_json(Arena *arena, const char *path, json_t *object)
     for (const Statistic *statistic = statistic_table; statistic < statistic_table + STATISTIC_COUNT; statistic++)
         set_statistic(statistic, &shader.statistics,
                       number_at(&r, json_object_get(object, "statistics"), statistic->key));
+    Explained x = {arena,
+                   path,
+                   .target = "",
+                   shader,
+                   r.facts,
+                   r.facts->files,
+                   .compiler = copy_text(&r, json_object_get(object, "compiler"), "wavesmith"),
+                   .is_bare = json_object_get(object, "compiler"),
+                   .caveat = copy_text(&r, json_object_get(object, "caveat"), NULL)};
     json_decref(object);
     if (r.is_damaged)
         fail(arena, "%s is damaged", path);
-    return (Explained){arena, path, .target = "", shader, r.facts, r.facts->files, .compiler = "wavesmith"};
+    return x;
 }
 
 /* The longest has lines, if any has. */
@@ -240,7 +259,9 @@ bool load_explained(Arena *arena, const char *folder, const char *code, Explaine
     if (!path)
         return false;
     *x = explained_from_json(arena, path, json_loadb(longest.data, longest.size, 0, NULL));
-    if (paths.count > 1)
-        x->caveat = "Shaders of different sources came to this very code. The lines are those of one of them.";
+    if (paths.count > 1 && has_lines(x))
+        x->caveat =
+            format(arena, "%s%sShaders of different sources came to this very code. The lines are of one of them.",
+                   x->caveat ? x->caveat : "", x->caveat ? " " : "");
     return true;
 }

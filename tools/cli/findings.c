@@ -16,11 +16,12 @@ static void say_occupancy(Writer *w)
     const ws_statistics *used = &w->x->shader.statistics;
     ws_occupancy occupancy = w->x->facts->occupancy;
     bool by_vgprs = used->vgprs > occupancy.next_vgprs, by_lds = used->lds_bytes > occupancy.next_lds_bytes;
-    const char *limit = used->waves_per_simd >= occupancy.most_waves || w->x->is_bare ? ""
-                        : !occupancy.next_waves ? ", limited by the workgroup size"
-                        : by_vgprs && by_lds    ? ", limited by VGPRs and LDS"
-                        : by_vgprs              ? ", limited by VGPRs"
-                                                : ", limited by LDS";
+    const char *limit = used->waves_per_simd >= occupancy.most_waves ? ""
+                        : !occupancy.next_waves && w->x->is_bare     ? ""
+                        : !occupancy.next_waves                      ? ", limited by the workgroup size"
+                        : by_vgprs && by_lds                         ? ", limited by VGPRs and LDS"
+                        : by_vgprs                                   ? ", limited by VGPRs"
+                                                                     : ", limited by LDS";
     SAY(w, "Occupancy: %u of %u waves per SIMD%s", used->waves_per_simd, occupancy.most_waves, limit);
     SAY(w, "  It uses %u VGPRs, %u SGPRs and %u bytes of LDS.", used->vgprs, used->sgprs, used->lds_bytes);
     if (!occupancy.next_waves)
@@ -32,7 +33,7 @@ static void say_occupancy(Writer *w)
         SAY(w, "  For %u waves, LDS must fall by %u bytes, to %u.", occupancy.next_waves,
             used->lds_bytes - occupancy.next_lds_bytes, occupancy.next_lds_bytes);
     uint32_t peak = w->x->facts->vgprs.peak;
-    if (by_vgprs && peak < used->vgprs)
+    if (by_vgprs && peak < used->vgprs && !w->x->is_bare)
         SAY(w, "  Only %u are needed at once. The other %u are gaps, or serve early loads where that costs no wave.",
             peak, used->vgprs - peak);
 }
@@ -41,17 +42,17 @@ static void say_occupancy(Writer *w)
 
 static void say_values(Writer *w, const ws_value *values, size_t count)
 {
+    const char *unnamed = w->x->is_bare ? "from" : "(intermediate)";
     for (size_t i = 0; i < MIN(count, w->top); i++)
-        SAY_AT(w, values[i].place, "  %5u  %-16s %s", values[i].registers,
-               values[i].name ? printable(w->arena, values[i].name) : "(intermediate)",
-               quote_place(w->x, values[i].place));
+        SAY_AT(w, values[i].place, "  %5u  %-*s %s", values[i].registers, w->x->is_bare ? 0 : 16,
+               values[i].name ? printable(w->arena, values[i].name) : unnamed, quote_place(w->x, values[i].place));
     say_rest(w, count);
 }
 
 static void say_peak(Writer *w, const ws_pressure *pressure, const char *registers)
 {
-    SAY_AT(w, pressure->place, "Highest pressure: %u %s live at %s", pressure->peak, registers,
-           quote_place(w->x, pressure->place));
+    const char *where = has_lines(w->x) ? format(w->arena, " at %s", quote_place(w->x, pressure->place)) : "";
+    SAY_AT(w, pressure->place, "Highest pressure: %u %s live%s", pressure->peak, registers, where);
     say_values(w, pressure->live, pressure->live_count);
 }
 
@@ -134,21 +135,37 @@ static void say_compile(Writer *w)
     say_divergence(w);
 }
 
+static void say_listing(Writer *w)
+{
+    const ws_statistics *statistics = &w->x->shader.statistics;
+    say_peak(w, &w->x->facts->vgprs, "VGPRs");
+    if (statistics->spilled_vgprs || statistics->spilled_sgprs)
+        SAY(w, "Spills: %u VGPRs and %u SGPRs", statistics->spilled_vgprs, statistics->spilled_sgprs);
+    SAY(w, "Scratch memory: %u bytes a lane", statistics->scratch_bytes);
+}
+
+static const char *way_to_lines(const Explained *x)
+{
+    if (!x->is_bare)
+        return " Give the source itself, or build it with -g.";
+    if (strcmp(x->compiler, "wavesmith") == 0)
+        return " Give the source in place of the code object.";
+    return x->caveat ? "" : " Build it with -g.";
+}
+
 /* What was measured matters most, and an estimate least. */
 Findings list_findings(const Explained *x, uint32_t top)
 {
     Writer writer = {.x = x, .arena = x->arena, .top = top}, *w = &writer;
-    if (x->is_bare)
-        SAY(w, "This code from %s has no source lines, so its loops and blocks stand in for them.", x->compiler);
-    else if (!has_lines(x))
-        SAY(w, "The module has no source lines. Give the source itself, or build it with -g.");
+    if (!has_lines(x))
+        SAY(w, "The code has no source lines, so its loops and blocks stand in for them.%s", way_to_lines(x));
     if (x->caveat)
         SAY(w, "%s", x->caveat);
     if (x->counts)
         say_costs(w);
     say_occupancy(w);
     if (x->is_bare)
-        SAY(w, "Scratch memory: %u bytes a lane", x->shader.statistics.scratch_bytes);
+        say_listing(w);
     else
         say_compile(w);
     if (!x->counts)

@@ -44,11 +44,6 @@ typedef struct Node {
 typedef VECTOR(Node) Tree;
 typedef VECTOR(const char *) Places; /* in the source, by line of its spread form */
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 /* ---- The tree ---- */
 
 /* A word after a point may be part of a number, as in 1.f. */

@@ -184,6 +184,16 @@ Modules load_job(Arena *arena, Job *job)
     return modules;
 }
 
+const ws_interface *reflect_module(ws_compiler *compiler, const Job *job, const Modules *modules, size_t index)
+{
+    const Module *module = &modules->items[index];
+    ws_options options = library_options(&job->settings);
+    options.entry = modules->count > 1 ? modules->entries[index] : options.entry;
+    options.stage = module->stage ? stage_with_extension(module->stage) : options.stage;
+    const ws_interface *interface;
+    return ws_reflect(compiler, module->spirv.data, module->spirv.size, &options, &interface) == WS_OK ? interface : NULL;
+}
+
 /* A jobs list's pipeline is whole, so if it names no fragment shader, it has none. */
 static ws_pipeline compile_pipeline(Arena *arena, ws_compiler *compiler, const Job *job, const Modules *modules,
                                     ws_options options)

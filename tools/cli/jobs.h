@@ -66,6 +66,9 @@ static inline bool is_pipeline(const Job *job)
 /* The job's own modules, and after them its partners. */
 Modules load_job(Arena *arena, Job *job);
 
+/* Of the entry point that the job means in one of them. NULL if the compiler refuses it. */
+const struct ws_interface *reflect_module(ws_compiler *compiler, const Job *job, const Modules *modules, size_t index);
+
 /* Once. Gives the programs that run the job's own modules. */
 ws_pipeline compile_with_options(Arena *arena, ws_compiler *compiler, const Job *job, const Modules *modules,
                                  const ws_options *options);

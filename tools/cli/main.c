@@ -8,8 +8,9 @@
 #include "cli/words.h"
 
 static const Command *const commands[] = {
-    &compile_command,  &explain_command, &report_command, &run_command, &draw_command,  &trace_command,   &exec_command,
-    &selftest_command, &diff_command,    &disasm_command, &opt_command, &slots_command, &targets_command,
+    &compile_command, &explain_command, &report_command,   &run_command,      &draw_command,
+    &trace_command,   &exec_command,    &selftest_command, &diff_command,     &disasm_command,
+    &opt_command,     &slots_command,   &targets_command,  &aco_twin_command,
 };
 
 static const Command *current_command;
@@ -96,7 +97,8 @@ static void print_overview(FILE *stream)
           "Compiles shaders to AMD RDNA machine code, and runs that code on a simulator.\n\nCommands:\n",
           stream);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+        if (commands[i]->summary)
+            fprintf(stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\nExamples:\n"
           "  wavesmith compile blur.comp              show its assembly\n"
           "  wavesmith compile blur.spv -o blur.elf   write a code object\n"

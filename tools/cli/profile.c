@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "cli/bare.h"
 #include "cli/trace_table.h"
 
 #define HASH "????????????????"
@@ -39,7 +40,7 @@ void start_profile(Arena *arena, const char *folder)
 
 void save_explained(const Explained *x, const char *folder, uint64_t code_name)
 {
-    const char *text = json_as_text(x->arena, shader_as_json(&x->shader, x->files));
+    const char *text = json_as_text(x->arena, saved_explanation(x));
     write_file(x->arena, join_path(x->arena, folder, explanation_path(code_name, text).text), text, strlen(text));
 }
 
@@ -147,15 +148,23 @@ static Explained explain_words(Arena *arena, const Measured *measured, const sim
                                             [SIM_RULES_LLVM] = "LLVM",
                                             [SIM_RULES_NONE] = "unknown"};
     const sim_profile *header = &measured->header;
-    BareCode code = {compilers[header->rules], (const uint32_t *)(by_word + header->words), header->words,
-                     .wave_size = header->wave_size};
+    sim_code code = {format(arena, "%s", header->target),
+                     header->wave_size,
+                     (const uint32_t *)(by_word + header->words),
+                     header->words,
+                     .lds_bytes = header->lds_bytes,
+                     .scratch_bytes = header->scratch_bytes,
+                     .waves_per_simd = MAX(header->waves_per_simd, 1)};
     for (uint32_t word = 0; word < header->words; word++)
         code.last_needed = by_word[word].executions ? word : code.last_needed;
-    Explained x = explain_bare(arena, measured->path, header->target, code);
-    x.shader.statistics.lds_bytes = header->lds_bytes;
-    x.shader.statistics.scratch_bytes = header->scratch_bytes;
-    x.shader.statistics.waves_per_simd = header->waves_per_simd;
-    return x;
+    return explain_bare(arena, measured->path, compilers[header->rules], code);
+}
+
+Explained list_measured(Arena *arena, const Measured *listed)
+{
+    Measured measured = *listed;
+    const sim_counts *by_word = read_counts(arena, &measured);
+    return explain_words(arena, &measured, by_word);
 }
 
 Explained explain_measured(Arena *arena, const Measured *listed)

@@ -28,6 +28,8 @@ double profile_cycles(Profile profile);
 
 /* Its name, its stage, and what else tells it from the others. */
 const char *measured_name(Arena *arena, const Measured *measured);
+/* Its code alone, listed from the bytes. */
+Explained list_measured(Arena *arena, const Measured *listed);
 Explained explain_measured(Arena *arena, const Measured *listed);
 
 /* A line for each of the first `top`: its share of the cycles, and its hottest place. */

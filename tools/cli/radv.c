@@ -10,6 +10,7 @@
 
 #include "cli/files.h"
 #include "cli/process.h"
+#include "sim/amdgpu/variables.h"
 
 #define LAYER_NAME "VK_LAYER_WAVESMITH_compiler"
 #define DEVICE_LIBRARY "libwavesmith_amdgpu.so"
@@ -20,12 +21,18 @@ static const char *variable_or(const char *name, const char *otherwise)
     return value && *value ? value : otherwise;
 }
 
-static void put_first(Arena *arena, const char *variable, const char *value)
+static void put_path_first(Arena *arena, const char *variable, const char *path)
 {
-    if (strchr(value, ':'))
-        fail(arena, "%s cannot hold %s, because of its colon", variable, value);
-    const char *others = variable_or(variable, "");
-    setenv(variable, format(arena, "%s%s%s", value, *others ? ":" : "", others), 1);
+    if (strchr(path, ':'))
+        fail(arena, "%s cannot hold %s, because of its colon", variable, path);
+    if (!put_first(variable, path, ":"))
+        fail(arena, "out of memory");
+}
+
+void add_mesa_switches(Arena *arena, const char *variable, const char *switches)
+{
+    if (!put_first(variable, switches, ","))
+        fail(arena, "out of memory");
 }
 
 /* Loading a driver opens no device. Mesa 25.0 was the first whose RADV had Vulkan 1.4. */
@@ -100,19 +107,16 @@ void put_radv_on_simulator(Arena *arena, const char *library, const char *folder
     const char *simulator = find_manifest(arena, DEVICE_LIBRARY);
     bool has_space = strchr(simulator, ' '); /* which separates the names in LD_PRELOAD */
     if (has_space)
-        put_first(arena, "LD_LIBRARY_PATH", folder_of(arena, simulator));
-    put_first(arena, "LD_PRELOAD", has_space ? DEVICE_LIBRARY : simulator);
-    put_first(arena, getenv("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH",
-              find_manifest(arena, "wavesmith_trace.json"));
-    put_first(arena, "VK_INSTANCE_LAYERS", "VK_LAYER_WAVESMITH_trace");
+        put_path_first(arena, "LD_LIBRARY_PATH", folder_of(arena, simulator));
+    put_path_first(arena, "LD_PRELOAD", has_space ? DEVICE_LIBRARY : simulator);
+    put_path_first(arena, layer_path_variable(), find_manifest(arena, TRACE_LAYER_MANIFEST));
+    put_path_first(arena, "VK_INSTANCE_LAYERS", TRACE_LAYER_NAME);
     unsetenv("VK_LOADER_LAYERS_DISABLE");
 }
 
 void switch_compiler_layer_on(Arena *arena)
 {
-    /* The loader ignores the second if it has the first. */
-    put_first(arena, variable_or("VK_LAYER_PATH", NULL) ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH",
-              find_manifest(arena, "wavesmith_layer.json"));
+    put_path_first(arena, layer_path_variable(), find_manifest(arena, "wavesmith_layer.json"));
 
     /* The last is nearest to the driver. */
     const char *others = variable_or("VK_INSTANCE_LAYERS", "");

@@ -158,7 +158,7 @@ static int report(Arena *arena, ws_compiler *compiler, int argc, char **argv)
         return rerun_on_radv(arena, argc, argv, settings->options.target);
     Explained x = compiled_subject(arena, compiler, path, &subject);
     json_t *data = program_as_json(&x);
-    if (!subject.uses_aco) {
+    if (!x.is_bare) {
         settings->options.wave_size = module_wave_size(arena, &x.module, settings->options.wave_size);
         json_object_set_new(data, "labels", labels_as_json());
         json_object_set_new(data, "targets",

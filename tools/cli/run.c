@@ -1,6 +1,7 @@
 /* wavesmith run: executes a code object's bytes on the simulator, having compiled them first if need be. */
 #include <stdlib.h>
 
+#include "cli/bare.h"
 #include "cli/images.h"
 #include "cli/simulation.h"
 
@@ -145,6 +146,8 @@ static int run(Arena *arena, ws_compiler *compiler, int argc, char **argv)
     parse_request(arena, argc, argv, &request);
     get_code_object(arena, compiler, &request);
     attempt_then_tidy(arena, simulate, end_simulation, &(Simulation){&request, .gpu = gpu_create()});
+    if (request.simulation.profile && !request.job.entry)
+        save_code_object_lines(arena, compiler, request.simulation.profile, request.elf, &request.job.settings);
     return report_simulation(arena, &request.simulation, &request.job, &request.result);
 }
 

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "cli/aco.h"
+#include "cli/aco_lines.h"
 #include "cli/trace_table.h"
 #include "wavesmith_driver.h"
 
@@ -18,15 +19,24 @@ void apply_subject_option(Arena *arena, Subject *subject, int option)
     subject->has_settings |= option != OPTION_PIPELINE && option != OPTION_STAGE;
 }
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 static bool is_named(Arena *arena, const Measured *measured, const char *name)
 {
     return !name || strcmp(measured->label, name) == 0 || starts_with(measured->header.name, name) ||
-           (measured->has_variants && strcmp(format(arena, "%016" PRIx64, measured->header.code), name) == 0);
+           (measured->has_variants && starts_with(format(arena, "%016" PRIx64, measured->header.code), name));
+}
+
+static bool is_of_stage(const Measured *measured, ws_stage stage)
+{
+    return strcmp(measured->header.stage, ws_describe_stage(stage)->name) == 0;
+}
+
+/* A stage that the hardware merges with the next runs under that one's name, and rays run as compute. */
+static bool runs_stage(const Measured *measured, ws_stage stage, bool has_own_program)
+{
+    if (has_own_program)
+        return is_of_stage(measured, stage >= WS_STAGE_RAY_GENERATION ? WS_STAGE_COMPUTE : stage);
+    return (stage == WS_STAGE_VERTEX && is_of_stage(measured, WS_STAGE_CONTROL)) ||
+           ((stage == WS_STAGE_VERTEX || stage == WS_STAGE_EVALUATION) && is_of_stage(measured, WS_STAGE_GEOMETRY));
 }
 
 static Profile in_folder(Arena *arena, const char *folder, const Subject *subject)
@@ -37,23 +47,15 @@ static Profile in_folder(Arena *arena, const char *folder, const Subject *subjec
     if (!all.count)
         fail(arena, "%s has no profile: `trace`, and --profile of `run` and `draw`, make one when a shader runs",
              folder);
-    const char *extension = subject->settings.source.stage;
-    const char *stage = extension ? ws_describe_stage(subject->settings.options.stage)->name : NULL;
-    for (const Measured *measured = all.items; measured < all.items + all.count; measured++)
-        if (is_named(arena, measured, subject->pipeline) && (!stage || strcmp(measured->header.stage, stage) == 0))
-            VECTOR_PUSH(arena, chosen, *measured);
+    const Settings *settings = &subject->settings;
+    for (int pass = 0; pass < 2 && !chosen.count; pass++)
+        for (const Measured *measured = all.items; measured < all.items + all.count; measured++)
+            if (is_named(arena, measured, subject->pipeline) &&
+                (!settings->source.stage || runs_stage(measured, settings->options.stage, pass == 0)))
+                VECTOR_PUSH(arena, chosen, *measured);
     if (!chosen.count)
         fail(arena, "no such program ran in %s; `wavesmith explain` lists those that did", folder);
     return chosen;
-}
-
-/* A stage that the hardware merges with the next runs under that one's name, and rays run as compute. */
-static bool runs_stage(const Measured *measured, ws_stage stage, bool has_own_program)
-{
-    bool is_fragment = strcmp(measured->header.stage, "fragment") == 0;
-    if (has_own_program)
-        return strcmp(measured->header.stage, ws_describe_stage(stage)->name) == 0;
-    return stage != WS_STAGE_FRAGMENT && !is_fragment;
 }
 
 static Profile of_module(Arena *arena, ws_compiler *compiler, const char *path, const Subject *subject)
@@ -97,7 +99,10 @@ Explained compiled_subject(Arena *arena, ws_compiler *compiler, const char *path
     Job *job = add_job(arena, &jobs, path, &subject->settings);
     if (is_pipeline(job))
         fail(arena, "%s: name one shader, and not a pipeline", path);
+    job->settings.source.debug = true;
     Modules modules = load_job(arena, job);
     ws_pipeline ours = compile_job(arena, compiler, job, &modules, 1);
-    return *compile_with_aco(arena, open_radv(arena), compiler, job, &modules, ours, 1).items;
+    Explained x = *compile_with_aco(arena, open_radv(arena), compiler, job, &modules, ours, 1).items;
+    add_aco_lines(&x, compiler, job, &modules, x.shader.stage);
+    return x;
 }

@@ -3,6 +3,8 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "cli/aco.h"
+#include "cli/aco_lines.h"
 #include "cli/bugs.h"
 #include "cli/files.h"
 #include "cli/ledger.h"
@@ -53,7 +55,7 @@ static Request read_request(int argc, char **argv)
     Request request = {"wavesmith-trace", getenv("WAVESMITH_TARGET"), .driver = DRIVER_BEST};
     for (int option; (option = next_option(argc, argv, "+:ho:", options)) != -1;) {
         if (option == OPTION_COMPILER)
-            request.wants_aco = choice_option("--compiler", optarg, "wavesmith|aco");
+            request.wants_aco = choice_option("--compiler", optarg, COMPILER_NAMES);
         else if (option == OPTION_CHECK)
             request.checks = true;
         else if (option == OPTION_DRIVER)
@@ -91,7 +93,6 @@ static const char *empty_the_folder(Arena *arena, const char *folder, char **pro
 
 static int trace(Arena *arena, ws_compiler *compiler, int argc, char **argv)
 {
-    (void)compiler;
     Request request = read_request(argc, argv);
     const char *radv = request.driver == DRIVER_SMALL ? NULL : find_recent_radv(arena);
     if (!radv && (request.wants_aco || request.driver == DRIVER_RADV))
@@ -120,6 +121,8 @@ static int trace(Arena *arena, ws_compiler *compiler, int argc, char **argv)
         start_profile(arena, folder); /* what is there would pass for a profile of the real code */
         return has_bugs && !status ? EXIT_BUGS : status;
     }
+    if (radv)
+        save_aco_lines(arena, compiler, folder);
     summarise_trace(arena, request.folder, request.target);
     return status;
 }

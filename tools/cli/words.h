@@ -11,6 +11,11 @@ void add_strings(Arena *arena, Strings *strings, const char *const *more, size_t
     add_strings(arena, strings, (const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__})))
 bool has_string(Strings strings, const char *string);
 
+static inline bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
 char *format(Arena *arena, const char *pattern, ...) __attribute__((format(printf, 2, 3)));
 char *copy_string(Arena *arena, const char *start, size_t length);
 char *replace_all(Arena *arena, const char *text, const char *old, const char *replacement);

@@ -23,7 +23,7 @@ __attribute__((format(printf, 2, 3))) static void explain(char why[LAUNCH_MESSAG
     va_end(arguments);
 }
 
-static const ws_kernel *choose_kernel(const ws_code_object *object, const char *name, char why[LAUNCH_MESSAGE_SIZE])
+const ws_kernel *choose_kernel(const ws_code_object *object, const char *name, char why[LAUNCH_MESSAGE_SIZE])
 {
     for (size_t i = 0; i < object->kernel_count; i++)
         if (name ? strcmp(object->kernels[i]->name, name) == 0 : object->kernel_count == 1)

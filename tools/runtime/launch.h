@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "sim/sim.h"
-#include "wavesmith.h"
+#include "wavesmith_tools.h"
 
 /* A simulator device, and the addresses that have been handed out in it. */
 typedef struct Gpu Gpu;
@@ -28,6 +28,9 @@ void gpu_unmap(Gpu *gpu, GpuRange range);
 typedef struct LoadedKernel LoadedKernel;
 
 enum { LAUNCH_MESSAGE_SIZE = 512 };
+
+/* `name` may be NULL if the object has one kernel. On failure returns NULL, and adds the reason to `why`. */
+const ws_kernel *choose_kernel(const ws_code_object *object, const char *name, char why[LAUNCH_MESSAGE_SIZE]);
 
 /* Copies the code object. `name` may be NULL if it has one kernel. On failure returns NULL, and says why. */
 LoadedKernel *kernel_load(Gpu *gpu, const void *elf, size_t size, const char *name, char why[LAUNCH_MESSAGE_SIZE]);

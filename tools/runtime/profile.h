@@ -1,4 +1,5 @@
-/* The simulator's profiles, for the programs that read them. */
+/* The simulator's profiles and listings, for the programs that read them. */
 #pragma once
 
+#include "sim/listing.h"
 #include "sim/profile.h"
