@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "isa/target.h"
 #include "sim/amdgpu/kernel.h"
 #include "support/bits.h"
 
@@ -66,7 +67,7 @@ static int describe_chip(const struct drm_amdgpu_info *request, const sim_chip *
         .vram_type = GDDR6,
         .vram_bit_width = 64 * chip->engines,
         .wave_front_size = 32,
-        .num_shader_visible_vgprs = 1024,
+        .num_shader_visible_vgprs = target_find(chip->target)->vgpr_file, /* ACO aims at the occupancy that it gives */
         .num_cu_per_sh = chip->units_per_array,
         .num_tcc_blocks = 4 * chip->engines,
         .gs_vgt_table_depth = 32,

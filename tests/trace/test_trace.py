@@ -105,6 +105,12 @@ class Trace(unittest.TestCase):
         other = {"VK_DRIVER_FILES": str(BUILD / "mesa/lavapipe.json")}
         self.assertIn("no RADV", self.wavesmith("compile", "a.comp", *aco, status=1, **other).stderr)
 
+    def test_aco_is_told_each_chips_register_file(self):
+        (self.folder / "a.comp").write_text("#version 450\nvoid main() {}")
+        for target, vgprs in [("gfx1100", 768), ("gfx1102", 512)]:
+            done = self.wavesmith("compile", "a.comp", "--compiler", "aco", "--target", target, RADV_DEBUG="info")
+            self.assertIn(f"num_physical_wave64_vgprs_per_simd = {vgprs}\n", done.stdout + done.stderr)
+
     def test_a_child_that_drops_the_simulator_gets_no_device(self):
         done = self.wavesmith("trace", "env", "-u", "LD_PRELOAD", DRAWER, status=1)
         self.assertIn("did not preload the simulator", done.stderr)
