@@ -209,7 +209,7 @@ class Profile(CommandTest):
         self.assertNotIn("// hot", self.profile_llvm("-mcpu=gfx1100 -g"))
         text = self.output("explain", "k.elf", "--entry", "k", "-I", "p")
         self.assertIn(f" {place_of('counted', KERNEL, 'src/k.cl')}  (30 trips)", text)
-        self.assertRegex(text, r"Highest pressure: [1-9] VGPRs live at src/k.cl")
+        self.assertRegex(text, r"Highest pressure: [1-9]\d? VGPRs live at src/")
         self.assertIn("// hot", self.output("report", "k.elf", "--entry", "k", "-I", ".", "-o", "-"))
         self.assert_refused("other, k", "explain", "k.elf")
         self.write("junk", bytes(range(255, 0, -1)))

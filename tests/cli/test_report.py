@@ -8,7 +8,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from command import CommandTest
+from command import CommandTest, shader
 
 HOSTILE = '</script><img src=x onerror="document.title=1"><!-- &amp; %DATA%'
 
@@ -61,6 +61,11 @@ for (const program of document.querySelectorAll("#programs .link")) {
   seen.findings = document.getElementById("findings").textContent;
 }
 seen.images = document.images.length;
+"""
+
+FAULTS = """
+const faults = (list) => rows(list).filter((row) => row.querySelector(".fault")).map((row) => row.textContent);
+const seen = { source: faults("source"), assembly: faults("assembly") };
 """
 
 
@@ -147,6 +152,18 @@ class Report(CommandTest):
         self.assertTrue(seen["lines"][0].endswith(HOSTILE))
         self.assertIn("gl_Position", seen["lines"][1])
         self.assertIn("a.vert:3", seen["findings"])
+
+    def test_a_bank_conflict_and_an_uncoalesced_load_are_marked_on_their_rows(self):
+        self.write("a.comp", shader("layout(binding = 0) buffer B { float data[]; }; shared float tile[2048];", """
+            uint id = gl_LocalInvocationIndex;
+            float far = data[id * 32];
+            tile[id * 32] = far;
+            barrier();
+            data[id] = tile[id];""", 64))
+        self.call("run", "a.comp", "--zeros", "0:0=8192", "--profile", "p")
+        seen = self.browse(self.output("report", "p", "-o", "-"), FAULTS)
+        self.assertRegex("|".join(seen["source"]), r"^[^|]*data\[id \* 32];uncoalesced\|[^|]*= far;bank conflicts$")
+        self.assertRegex("|".join(seen["assembly"]), r"^[^|]*buffer_load.*uncoalesced\|[^|]*ds_store.*conflicts$")
 
     def test_it_needs_an_output_and_never_replaces_its_input(self):
         self.assert_refused("-o", "report", "scale.spv", status=2)

@@ -46,6 +46,7 @@ void main() {
 """
 
 
+@unittest.skipIf(os.environ.get("RADV_LIBRARIES"), "the command starts itself again, on the system's C library")
 class AcoLines(CommandTest):
     def ask(self, *words, **options):
         return self.output(*words, env=os.environ | RADV, **options)

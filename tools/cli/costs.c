@@ -161,13 +161,29 @@ static const char *block_name(const Explained *x, uint32_t instruction)
                   x->facts->instructions[block->first].offset);
 }
 
+/* The opcode that has most of a block's cycles. */
+static const char *chief_opcode(const Explained *x, const Row *block)
+{
+    Rows rows = {ARENA_ZEROED(x->arena, Row, block->count), block->count};
+    for (uint32_t i = 0; i < block->count; i++) {
+        uint32_t at = block->first + i;
+        const ws_instruction *it = &x->facts->instructions[at];
+        rows.items[i] = (Row){.first = at, .count = 1, .rank = x->counts ? x->counts[at].cycles : it->issue_cycles};
+        for (const char *c = it->text; *c && *c != ' '; c++)
+            rows.items[i].key = sim_hash_word(rows.items[i].key, (uint8_t)*c);
+    }
+    const char *text = x->facts->instructions[ranked(rows).items->first].text;
+    return copy_string(x->arena, text, strcspn(text, " "));
+}
+
 static Finding line_or_block(const Explained *x, const Row *row)
 {
     ws_place place = x->facts->instructions[row->first].place;
     if (has_lines(x))
         return (Finding){quote_place(x, place), place, place.line ? NO_INSTRUCTION : row->first};
-    return (Finding){format(x->arena, "%s, of %u instructions", block_name(x, row->first), row->count), place,
-                     row->first};
+    return (Finding){format(x->arena, "%s, of %u instructions, led by %s", block_name(x, row->first), row->count,
+                            chief_opcode(x, row)),
+                     place, row->first};
 }
 
 static Finding loop_of(const Explained *x, const Row *row)
@@ -258,7 +274,7 @@ static double conflicts_of(const sim_counts *counts)
     return (double)counts->bank_conflicts;
 }
 
-static double needless_lines(const sim_counts *counts)
+double needless_lines(const sim_counts *counts)
 {
     bool is_wasteful = counts->cache_lines >= WASTEFUL_LINES * counts->least_lines + counts->executions;
     return is_wasteful ? (double)(counts->cache_lines - counts->least_lines) : 0;

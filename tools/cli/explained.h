@@ -76,6 +76,8 @@ Findings list_findings(const Explained *x, uint32_t top);
 
 /* Of each instruction: its part of the modelled cycles if it has run, and otherwise one wave's issue cycles. */
 const double *instruction_cycles(const Explained *x);
+/* Of an access that counts as uncoalesced, the cache lines that it need not have looked up; otherwise 0. */
+double needless_lines(const sim_counts *counts);
 /* The line that costs most, or else the block, with its share. */
 Finding hottest_place(const Explained *x);
 

@@ -14,10 +14,11 @@ static void add_counts(json_t *instruction, const sim_counts *counts)
         if (counts->stalls[cause] >= 0.5)
             json_object_set_new(stalls, sim_stall_name(cause), json_integer(llround(counts->stalls[cause])));
     json_object_set_new(instruction, "measured",
-                        json_pack("{sI sI sI sI sI sI so}", "executions", (Integer)counts->executions, "lanes",
+                        json_pack("{sI sI sI sI sI sI sI so}", "executions", (Integer)counts->executions, "lanes",
                                   (Integer)counts->lanes, "lane_slots", (Integer)counts->lane_slots, "cache_lines",
                                   (Integer)counts->cache_lines, "least_lines", (Integer)counts->least_lines,
-                                  "bank_conflicts", (Integer)counts->bank_conflicts, "stalls", stalls));
+                                  "needless_lines", (Integer)MIN(needless_lines(counts), 0x1p62), "bank_conflicts",
+                                  (Integer)counts->bank_conflicts, "stalls", stalls));
 }
 
 json_t *saved_explanation(const Explained *x)

@@ -16,7 +16,8 @@ static const char help[] =
     "  --dump SLOT=FILE    write a buffer or image to a file afterwards; an image may go to a .png\n"
     "  --show SLOT=TYPE    print a buffer afterwards; TYPE is u8 to u64, i8 to i64, x8 to x64, f16 to f64\n"
     "  --stats text|json   executed instructions and modelled cycles\n"
-    "  --profile DIR       record what each instruction does, for `explain DIR`, `report DIR` and `diff`\n"
+    "  --profile DIR       record what each instruction does, for `explain DIR`, `report DIR` and `diff`;\n"
+    "                      for a code object built with -g, -I names the folder of its source\n"
     "  --check             report races, stray accesses and other bugs of the source; exit with 3 if there are any\n"
     "  --budget N          fault once a workgroup has executed N instructions (default 500000000)\n"
     "  --rules all|llvm    the wait and hazard rules to check (default all; llvm for clang's kernels)\n\n" IMAGES_HELP

@@ -46,9 +46,14 @@ function shortName(name, names) {
   return name;
 }
 
+function namedFiles(program) {
+  const names = program.files.map((file) => file.name);
+  return program.files.map((file) => ({ ...file, shortName: shortName(file.name, names) }));
+}
+
 function costOf(indices) {
   const cost = { cycles: 0, issue: 0, stall: 0, runs: 0, stalls: {} };
-  const counts = { lanes: 0, lane_slots: 0, cache_lines: 0, least_lines: 0, bank_conflicts: 0 };
+  const counts = { lanes: 0, lane_slots: 0, cache_lines: 0, least_lines: 0, needless_lines: 0, bank_conflicts: 0 };
   for (const { cycles, issue_cycles, stall_cycles, measured } of indices.map((index) => instructions[index])) {
     cost.cycles += cycles;
     cost.issue += issue_cycles;
@@ -64,6 +69,13 @@ function costOf(indices) {
 function costCells(cost) {
   const measured = [cost.runs && brief(cost.runs), percent(cost.lanes, cost.lane_slots)];
   return [shareCell("i", cost.cycles, totalCycles), ...(data.waves ? measured : [cost.issue, cost.stall])];
+}
+
+// What is wrong with a row's accesses stays in sight at its right edge.
+function withFaults(node, cost) {
+  const faults = [cost.bank_conflicts && "bank conflicts", cost.needless_lines && "uncoalesced"].filter(Boolean);
+  if (faults.length) node.append(element("b", "fault", faults.join(", ")));
+  return node;
 }
 
 function describeCost(cost) {
@@ -84,10 +96,9 @@ function callChain(number) {
 function indexProgram(program) {
   data = program;
   ({ instructions, blocks } = data);
-  const names = data.files.map((file) => file.name);
-  files = data.files.map(({ name, lines }) => {
+  files = namedFiles(data).map(({ name, shortName, lines }) => {
     const text = page.texts?.[lines] ?? lines;
-    return { name, shortName: shortName(name, names), text, count: text.length, cycles: 0 };
+    return { name, shortName, text, count: text.length, cycles: 0 };
   });
   blockAt = new Map(blocks.map((block) => [block.first, block]));
   totalCycles = instructions.reduce((sum, it) => sum + it.cycles, 0);
@@ -134,7 +145,8 @@ function listing(box, count, makeRow, choose) {
 function sourceRow(index) {
   const key = keyOf({ file: shown.file, line: index + 1 });
   const className = key === shown.key ? "chosen" : lines.has(key) ? "" : "idle";
-  return row(className, [index + 1, ...costCells(costOf(lines.get(key) ?? []))], files[shown.file].text[index] ?? "");
+  const cost = costOf(lines.get(key) ?? []);
+  return withFaults(row(className, [index + 1, ...costCells(cost)], files[shown.file].text[index] ?? ""), cost);
 }
 
 function assemblyLine(className, [label, vgprs, ...costs], text, place) {
@@ -147,9 +159,11 @@ function assemblyLine(className, [label, vgprs, ...costs], text, place) {
 function assemblyRow(index) {
   const it = instructions[index];
   const mark = index === shown.instruction ? "chosen" : it.line && keyOf(it) === shown.key ? "related" : "";
-  const cells = [blockAt.get(index)?.label, it.vgprs, ...costCells(costOf([index]))];
+  const cost = costOf([index]);
+  const cells = [blockAt.get(index)?.label, it.vgprs, ...costCells(cost)];
   const place = it.line ? placeName(it) : `0x${it.offset.toString(16)}`;
-  return assemblyLine(blockAt.has(index) ? `${mark} starts-block` : mark, cells, it.text, place);
+  const className = `${mark} ${blockAt.has(index) ? "starts-block" : ""} ${it.cycles ? "" : "idle"}`;
+  return withFaults(assemblyLine(className, cells, it.text, place), cost);
 }
 
 const source = listing(byId("source"), () => files[shown.file]?.count ?? 0, sourceRow, (index) =>
@@ -159,7 +173,7 @@ const assembly = listing(byId("assembly"), () => instructions.length, assemblyRo
 function redraw() {
   byId("file").value = shown.file;
   const file = files[shown.file];
-  byId("path").textContent = !lines.size ? data.findings[0].text : file.name === file.shortName ? "" : file.name;
+  byId("path").textContent = !file || file.name === file.shortName ? "" : file.name;
   source.draw();
   assembly.draw();
   drawPlot();
@@ -249,10 +263,13 @@ function drawPlot() {
 
 // ---- The other views ----
 
+const withShortName = ({ text, line }, file) => text.replace(`${file.name}:${line}`, () => `${file.shortName}:${line}`);
+
 function buildFindings(view) {
   for (const finding of data.findings) {
     const leads = finding.line || "instruction" in finding;
-    const node = element(finding.text.startsWith(" ") ? "div" : "h2", leads ? "link" : "", finding.text);
+    const text = finding.line ? withShortName(finding, files[finding.file]) : finding.text;
+    const node = element(text.startsWith(" ") ? "div" : "h2", leads ? "link" : "", text);
     if (leads) node.onclick = () => chooseFinding(finding);
     view.append(node);
   }
@@ -328,7 +345,8 @@ function buildPrograms(view) {
   const table = element("table", "", element("tr", "", ...heads.map((head) => element("th", "", head))));
   for (const { name, compiler, cycles, waves, executions, statistics, hottest, program } of page.rows) {
     const figures = [cycles, waves, executions, statistics.vgprs, statistics.waves_per_simd].map(whole);
-    const cells = [name, compiler, ...figures, hottest.text].map((text) => element("td", "", text));
+    const place = program && hottest.line ? withShortName(hottest, namedFiles(program)[hottest.file]) : hottest.text;
+    const cells = [name, compiler, ...figures, place].map((text) => element("td", "", text));
     cells.splice(2, 0, shareCell("td", cycles, total));
     const node = element("tr", program ? "link" : "", ...cells);
     if (program) node.onclick = () => load(program);
@@ -364,7 +382,8 @@ function load(program) {
   const choices = files.map((file, index) => ({ ...file, index })).sort((a, b) => b.cycles - a.cycles);
   byId("file").replaceChildren(...choices.map((file) =>
     new Option(`${file.shortName} (${percent(file.cycles, totalCycles)})`, file.index)));
-  byId("file").hidden = !files.length;
+  byId("code").classList.toggle("no-source", !lines.size);
+  byId("caveat").textContent = [!lines.size && data.findings[0].text, data.caveat].filter(Boolean).join(" ");
   const costs = ["share", ...(data.waves ? ["runs", "lanes"] : ["issue", "stall"])];
   byId("source-heading").replaceChildren(row("heading", ["line", ...costs], "source"));
   byId("assembly-heading").replaceChildren(assemblyLine("heading", ["label", "VGPRs", ...costs], "instruction", "place"));
