@@ -20,8 +20,8 @@ typedef struct LoopSpan {
     uint32_t head, end; /* the first, and one past the last */
 } LoopSpan;
 
-#define FOR_EACH_HALF(footprint, decoded)                    \
-    for (const Footprint *footprint = (decoded)->footprints; \
+#define FOR_EACH_HALF(footprint, decoded)                      \
+    for (const Footprint *(footprint) = (decoded)->footprints; \
          (footprint) < (decoded)->footprints + (decoded)->half_count; (footprint)++)
 #define FOR_EACH_SOURCE(reg, footprint) FOR_EACH_REG(reg, (footprint)->reads, (footprint)->read_count)
 #define FOR_EACH_RESULT(reg, footprint) FOR_EACH_REG(reg, (footprint)->writes, (footprint)->write_count)

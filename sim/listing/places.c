@@ -60,6 +60,24 @@ void sim_place_bundles(sim_listing *listing)
     }
 }
 
+/* Arithmetic that no placed instruction reads, as when it is fused with an export's conversion, goes with the latest of
+ * its operands. This is one step only, so a driver's own code keeps no place. */
+static void inherit_from_operands(sim_listing *listing, uint32_t heir)
+{
+    const Decoded *it = &listing->decoded[heir];
+    uint32_t latest = NOT_FOUND;
+    if (listing->instructions[heir].place.line || !class_is_valu(op_infos[it->halves->op].op_class))
+        return;
+    FOR_EACH_SOURCE(reg, it->footprints)
+    {
+        uint32_t writer = last_writer(listing, (Reg)reg, listing->facts.blocks[it->block].first, heir);
+        if (reg_is_vgpr((Reg)reg) && writer != NOT_FOUND && listing->instructions[writer].place.line)
+            latest = latest == NOT_FOUND ? writer : MAX(latest, writer);
+    }
+    if (latest != NOT_FOUND)
+        inherit(listing, heir, latest);
+}
+
 /* A branch, a change of EXEC or a copy for the next trip has no reader that tells, and goes with what precedes it. */
 static void place_instructions(sim_listing *listing)
 {
@@ -68,6 +86,8 @@ static void place_instructions(sim_listing *listing)
     for (uint32_t i = count; i--;)
         if (readers[i] && listing->nestings[readers[i]].loop >= listing->nestings[i].loop)
             inherit(listing, i, readers[i]);
+    for (uint32_t i = count; i--;)
+        inherit_from_operands(listing, i);
     for (uint32_t i = 1; i < count; i++) {
         const Decoded *it = &listing->decoded[i];
         uint32_t before = i - 1;
@@ -116,7 +136,7 @@ static void place_pressure(sim_listing *listing)
 {
     ws_value *values = ARENA_ZEROED(listing->arena, ws_value, TARGET_VGPRS);
     size_t count = 0;
-    for (Reg vgpr = 0; vgpr < TARGET_VGPRS; vgpr++) {
+    for (unsigned vgpr = 0; vgpr < TARGET_VGPRS; vgpr++) {
         if (!listing->is_live_at_peak[vgpr])
             continue;
         uint32_t writer = last_writer(listing, REG_V0 + vgpr, 0, listing->peak + 1);

@@ -1,4 +1,4 @@
-/* Counts the trips of plainly counted loops: an SGPR starts at a constant, changes by one on every trip, and is
+/* Counts the trips of plainly counted loops: an SGPR starts at a constant, changes by another on every trip, and is
  * compared with a third. The count is found by stepping, so it is right when the counter wraps. */
 #include "sim/listing/decoded.h"
 

@@ -113,7 +113,8 @@ static const uint32_t *read_records(Arena *arena, const Record *records, Sizes s
     const uint32_t unmarked = UINT32_MAX, words = sizes.executable / 4;
     uint32_t *numbers = memset(ARENA_ARRAY(arena, uint32_t, words + 1), 0xff, (words + 1) * sizeof *numbers);
     bool has_ours = false, has_begun = false;
-    for (const Record *it = records; it < records + sizes.records / sizeof *it; it++) {
+    size_t count = sizes.records / sizeof *records;
+    for (const Record *it = records; it < records + count; it++) {
         bool is_ours = it->column == TWIN_COLUMN;
         if (it->type || it->offset % 4 || it->offset > sizes.executable || (is_ours && it->line - 1 >= place_count))
             return NULL;

@@ -181,7 +181,7 @@ static Finding line_or_block(const Explained *x, const Row *row)
     ws_place place = x->facts->instructions[row->first].place;
     if (has_lines(x))
         return (Finding){quote_place(x, place), place, place.line ? NO_INSTRUCTION : row->first};
-    return (Finding){format(x->arena, "%s, of %u instructions, led by %s", block_name(x, row->first), row->count,
+    return (Finding){format(x->arena, "%s: %u instructions, dearest %s", block_name(x, row->first), row->count,
                             chief_opcode(x, row)),
                      place, row->first};
 }

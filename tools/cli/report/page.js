@@ -71,10 +71,11 @@ function costCells(cost) {
   return [shareCell("i", cost.cycles, totalCycles), ...(data.waves ? measured : [cost.issue, cost.stall])];
 }
 
-// What is wrong with a row's accesses stays in sight at its right edge.
-function withFaults(node, cost) {
+// An instruction's place, and what is wrong with a row's accesses, stay in sight at the right edge.
+function withEdge(node, cost, place = "") {
   const faults = [cost.bank_conflicts && "bank conflicts", cost.needless_lines && "uncoalesced"].filter(Boolean);
-  if (faults.length) node.append(element("b", "fault", faults.join(", ")));
+  node.append(element("div", "edge", place && element("span", "place", place),
+                      faults.length ? element("b", "fault", faults.join(", ")) : ""));
   return node;
 }
 
@@ -146,15 +147,11 @@ function sourceRow(index) {
   const key = keyOf({ file: shown.file, line: index + 1 });
   const className = key === shown.key ? "chosen" : lines.has(key) ? "" : "idle";
   const cost = costOf(lines.get(key) ?? []);
-  return withFaults(row(className, [index + 1, ...costCells(cost)], files[shown.file].text[index] ?? ""), cost);
+  return withEdge(row(className, [index + 1, ...costCells(cost)], files[shown.file].text[index] ?? ""), cost);
 }
 
-function assemblyLine(className, [label, vgprs, ...costs], text, place) {
-  const node = row(className, [label, ...(highest ? [vgprs] : []), ...costs], text);
-  node.lastChild.className = "text";
-  node.append(element("span", "place", place));
-  return node;
-}
+const assemblyLine = (className, [label, vgprs, ...costs], text) =>
+  row(className, [label, ...(highest ? [vgprs] : []), ...costs], text);
 
 function assemblyRow(index) {
   const it = instructions[index];
@@ -163,7 +160,7 @@ function assemblyRow(index) {
   const cells = [blockAt.get(index)?.label, it.vgprs, ...costCells(cost)];
   const place = it.line ? placeName(it) : `0x${it.offset.toString(16)}`;
   const className = `${mark} ${blockAt.has(index) ? "starts-block" : ""} ${it.cycles ? "" : "idle"}`;
-  return withFaults(assemblyLine(className, cells, it.text, place), cost);
+  return withEdge(assemblyLine(className, cells, it.text), cost, place);
 }
 
 const source = listing(byId("source"), () => files[shown.file]?.count ?? 0, sourceRow, (index) =>
@@ -386,7 +383,7 @@ function load(program) {
   byId("caveat").textContent = [!lines.size && data.findings[0].text, data.caveat].filter(Boolean).join(" ");
   const costs = ["share", ...(data.waves ? ["runs", "lanes"] : ["issue", "stall"])];
   byId("source-heading").replaceChildren(row("heading", ["line", ...costs], "source"));
-  byId("assembly-heading").replaceChildren(assemblyLine("heading", ["label", "VGPRs", ...costs], "instruction", "place"));
+  byId("assembly-heading").replaceChildren(assemblyLine("heading", ["label", "VGPRs", ...costs], "instruction"));
   const own = lines.get(keyOf(data.hottest));
   if (own) chooseInstruction(own.reduce((a, b) => (instructions[b].cycles > instructions[a].cycles ? b : a)));
   else chooseFinding(data.hottest);
