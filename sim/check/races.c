@@ -64,8 +64,7 @@ static bool is_ordered_in_group(const BugChecker *checker, Visit visit, const Ac
     return memory != MEMORY_ANY && visit.time < MIN(other->published[memory], group->acquired);
 }
 
-/* A stage of a draw runs after those that give it its inputs. Whether these two invocations are so related is unknown.
- */
+/* An invocation runs after those of earlier stages that give it its inputs. Which those are is unknown. */
 static bool may_feed(const BugChecker *checker, const Site *earlier, const Site *site)
 {
     return checker->run->stage && earlier->probe.stage != site->probe.stage &&

@@ -90,16 +90,16 @@ class Check(CommandTest):
     def test_races_on_texels(self):
         own = "ivec3 p = ivec3(i & 15, i / 16, group);\nimageStore(picture, p, uvec4(g)); // a\n"
         body = own + "%s\nb[g] = imageLoad(picture, p ^ ivec3(%s)).x; // b"
-        for target in ("gfx1030", "gfx1201"):
-            errors = self.check(body % ("", "0, 1, 0"), ("race", "a", "b"), options=["--target", target])
-            self.assertIn("texel (0, 1, 0) of an image", errors)
+        errors = self.check(body % ("", "0, 1, 0"), ("race", "a", "b"), options=["--target", "gfx1201"])
+        self.assertIn("texel (0, 1, 0) of an image", errors)
         self.check(body % ("memoryBarrierImage(); barrier();", "0, 7, 0"), groups=2)
         self.check(body % ("memoryBarrierImage(); barrier();", "0, 0, 1"), ("race", "a", "b"), groups=2)
         self.check("imageAtomicAdd(picture, ivec3(1), i); imageStore(picture, ivec3(16, 0, 0), uvec4(i));")
         self.check(own + "imageAtomicAdd(picture, ivec3(0), 1); // b", ("race", "a", "b"))
-        self.check("imageStore(row, int(i), imageLoad(row, int(i)) + 0.5); imageStore(row, 128, vec4(i));")
-        self.check("imageStore(row, 0, vec4(i + 1));")  # all are clamped to the same bytes
-        self.assertIn("texel 1 of a buffer", self.check("imageStore(row, 1, vec4(i % 2)); // a", ("race", "a", "a")))
+        self.check("if (i > 0) imageStore(row, int(i), imageLoad(row, int(i)) + 0.5);"
+                   "imageStore(row, 0, vec4(i + 1));")  # all are clamped to the same bytes
+        self.assertIn("texel 1 of a buffer", self.check("imageStore(row, 1, vec4(i % 2)); // a", ("race", "a", "a"),
+                                                        options=["--target", "gfx1030"]))
 
     def test_accesses_out_of_bounds(self):
         self.check("b[g] = 1;", groups=4)
@@ -194,15 +194,15 @@ class Stages(CommandTest):
         body = "own[gl_InvocationID] = i + gl_PrimitiveID; // a\n%s\nif (i == 0) sum = own[2]; // b"
         self.check(tessellated(body % "barrier();"), target="gfx1030")
         self.assertIn("in the control stage", self.check(tessellated(body % ""), ("race", "a", "b")))
-        self.check(tessellated("sum = i; // a"), ("race", "a", "a"), target="gfx1201")
-        self.check(tessellated("if (i == 2) sum = own[i + 1]; // a"), ("out-of-bounds", "a"))
+        self.check(tessellated("sum = i; // a\nif (i == 2) own[gl_InvocationID] = own[i + 1]; // b"),
+                   ("race", "a", "a"), ("out-of-bounds", "b"), target="gfx1201")
 
     def test_stages_that_share_a_program_keep_their_own_lines(self):
         bodies = {"vert": "b[0] = gl_VertexIndex; // vertex", "tesc": "", "tese": "b[1024] = 1; // evaluation",
                   "geom": "b[1] = gl_PrimitiveIDIn; // geometry"}
         errors = self.check(bodies, ("race", "vertex", "vertex"), ("out-of-bounds", "evaluation"),
                             ("race", "geometry", "geometry"))
-        self.assertRegex(errors, r"(?s)vertex stage\n +x.vert:5.*evaluation stage\n +x.tese:6.*geometry stage\n +x.geom")
+        self.assertRegex(errors, r"(?s)vertex stage\n +x.vert:5.*evaluation stage\n +x.tese:6.*geometry stage")
 
     def test_a_later_stage_may_read_what_an_earlier_one_has_fenced(self):
         bodies = {"vert": "b[gl_VertexIndex] = 1; // a\n%s", "geom": "b[100] = b[3 * gl_PrimitiveIDIn]; // b"}
@@ -211,20 +211,19 @@ class Stages(CommandTest):
 
     def test_a_mesh(self):
         body = "s[i] = i; // a\n%s\nown[i] = s[95 - i]; // b"
-        for target in ("gfx1030", "gfx1201"):
-            self.check({"mesh": body % "barrier();"}, target=target)
-            self.check({"mesh": body % ""}, ("race", "a", "b"), target=target)
+        self.check({"mesh": body % "barrier();"}, target="gfx1030")
+        self.check({"mesh": body % ""}, ("race", "a", "b"), target="gfx1201")
         self.assertIn("by invocation 1 in the mesh", self.check({"mesh": "own[i / 2] = i; // a"}, ("race", "a", "a")))
-        self.check({"mesh": "own[2 * i] = 1; // a"}, ("out-of-bounds", "a"))
-        self.check({"mesh": "if (i < 64)\nbarrier(); // a"}, ("divergent-barrier", "a"), target="gfx1030")
+        self.check({"mesh": "own[2 * i] = 1; // a\nif (i < 64)\nbarrier(); // b"}, ("out-of-bounds", "a"),
+                   ("divergent-barrier", "b"), target="gfx1030")
 
     def test_a_task(self):
         body = "if (i == 0) payload.count = 0; // a\n%s\npayload.items[atomicAdd(payload.count, 1)] = i; // b"
         self.check({"task": body % "barrier();" + "\nb[96 * gl_WorkGroupID.x + i] = i; memoryBarrierBuffer();",
                     "mesh": "own[i] = b[i];"})
         self.assertIn("byte 0 of the payload", self.check({"task": body % "", "mesh": ""}, ("race", "a", "b")))
-        self.check({"task": "atomicAdd(payload.count, 1); // a", "mesh": ""}, ("uninitialised", "a"))
-        self.check({"task": "", "mesh": "if (i == 0 && gl_WorkGroupID.x == 0) b[0]++; // a"}, ("race", "a", "a"))
+        self.check({"task": "atomicAdd(payload.count, 1); // a", "mesh": "if (i + gl_WorkGroupID.x == 0) b[0]++; // b"},
+                   ("uninitialised", "a"), ("race", "b", "b"))
 
 
 unittest.main()

@@ -24,7 +24,7 @@ void main() { uint i = gl_LocalInvocationIndex;
 }
 """
 SHADERS = {"writer": "b.w[i] = i", "reader": "b.w[64 + i] = b.w[i]", "beside": "b.w[128 + i] = i",
-           "racer": "b.w[0] = i", "mesher": "b.w[256 + i] = b.w[512 + i] = i",
+           "racer": "b.w[0] = i", "counter": "b.w[i] = 1", "mesher": "b.w[256 + i] = b.w[512 + i] = i",
            "sampler": "b.w[i] = uint(texture(frame[0], vec2(0.5)).x + texelFetch(frame[1], ivec2(3), 0).x)"}
 FILES = {f"{name}.comp": SOURCE % (statement, name) for name, statement in SHADERS.items()} | {
     "vertex.vert": "#version 450\nlayout(location = 0) in uint i;\n"
@@ -40,11 +40,14 @@ const vec3 eye = vec3(0, 2.2, 5.5), down = vec3(0, -1, -2);
 """
 RAY_FILES = {
     "first.comp": "#version 460\nlayout(binding = 0) buffer Word { uint word; };\n"
-                  "layout(push_constant) uniform Push { layout(offset = 240) uint last; }; void main() { word = last; }",
+                  "layout(push_constant) uniform Push { layout(offset = 240) uint last; };"
+                  "void main() { word = last; }",
     "query.comp": RAYS + """layout(local_size_x = 8, local_size_y = 8) in;
-        void main() { rayQueryEXT query; rayQueryInitializeEXT(query, scene, gl_RayFlagsOpaqueEXT, 1, eye, 0, down, 100);
+        void main() { rayQueryEXT query;
+        rayQueryInitializeEXT(query, scene, gl_RayFlagsOpaqueEXT, 1, eye, 0, down, 100);
         while (rayQueryProceedEXT(query)) {}
-        pixels[gl_LocalInvocationID.x] = vec4(rayQueryGetIntersectionTEXT(query, true) + gl_LocalInvocationID.y); // query
+        float t = rayQueryGetIntersectionTEXT(query, true);
+        pixels[gl_LocalInvocationID.x] = vec4(t + gl_LocalInvocationID.y); // query
         }""",
     "camera.rgen": RAYS + """layout(location = 0) rayPayloadEXT float t;
         void main() { pixels[gl_LaunchIDEXT.x].x = 1;
@@ -94,8 +97,9 @@ class Check(CommandTest):
     def test_what_the_hardware_reads_and_writes_for_a_command(self):
         radv = ["--driver", "radv"]
         self.check(radv, "fill barrier mesher barrier indirect beside draw barrier sampler")
-        errors = self.check(radv, "fill indirect beside", ("missing-barrier",), ("missing-barrier", "beside"))
-        self.assertIn("the arguments of an indirect command", errors)
+        for driver in ("radv", "small"):
+            errors = self.check(["--driver", driver], "counter indirect beside", ("missing-barrier", "counter"))
+            self.assertIn("the arguments of an indirect command", errors)
         errors = self.check(radv, "mesher draw sampler", *[("missing-barrier", "mesher")] * 2,
                             *[("missing-barrier", "sampler")] * 2)
         for words in ("index buffer", "vertex buffer", "colour attachment", "depth attachment"):
@@ -104,9 +108,9 @@ class Check(CommandTest):
     def test_rays(self):
         for path, text in RAY_FILES.items():
             self.write(path, text)
-            subprocess.run(["glslangValidator", "--quiet", "-g", "--target-env", "vulkan1.2", path, "-o", f"{path}.spv"],
-                           check=True)
-        jobs = "first.comp query 8 8 query.comp -- direct 8 1 camera.rgen sky.rmiss" + " mark.rchit" * 3 + " --"
+            options = ["--quiet", "-g", "--target-env", "vulkan1.2", "-o", f"{path}.spv"]
+            subprocess.run(["glslangValidator", *options, path], check=True)
+        jobs = "first.comp query 8 8 1 query.comp -- direct 8 1 1 camera.rgen sky.rmiss" + " mark.rchit" * 3 + " --"
         errors = self.trace(["--driver", "radv"], "rays/runner_rays", re.sub(r"\.\w+", r"\g<0>.spv", jobs).split(),
                             [("race", "query", "query"), ("race", "hit", "hit"), ("uninitialised", "miss")])
         self.assertRegex(errors, r"closest_hit stage\n +mark.rchit:9")

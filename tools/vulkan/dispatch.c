@@ -2,6 +2,7 @@
 #include <stdatomic.h>
 
 #include "runtime/trace_folder.h"
+#include "sim/check.h"
 #include "vulkan/command_buffer.h"
 #include "vulkan/pipeline.h"
 
@@ -85,6 +86,8 @@ static void execute_dispatch(VkDevice device, const void *data)
         dispatch->indirect.size ? host_memory(device, dispatch->indirect, "vkCmdDispatchIndirect") : dispatch->count;
     if (!count)
         return;
+    if (dispatch->indirect.size)
+        sim_note_arguments(gpu_device(device->gpu), bound->pipeline->name, count, dispatch->indirect.size);
     Launch launch = {.options = {.target = device->target.name,
                                  .name = bound->pipeline->name,
                                  .profile = trace_folder(),
