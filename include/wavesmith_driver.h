@@ -263,8 +263,9 @@ typedef struct ws_ray_pipeline {
 } ws_ray_pipeline;
 
 /* Links the shaders into one compute program. A workgroup is one wave, and launches a tile of rays that is 8 wide; or
- * if the launch is 1 high, a piece of a row. Dispatch along X alone: a workgroup for each tile of each slice, or for an
- * indirect launch WS_INDIRECT_RAY_GROUPS, which share the tiles. A launch has at most 2^30 rays. */
+ * if the launch is 1 high, a piece of a row. Tiles are numbered by rows and then slices, as if the counts of columns
+ * and rows were rounded up to powers of two. Dispatch along X alone: a workgroup for each number up to the last tile's,
+ * or for an indirect launch WS_INDIRECT_RAY_GROUPS, which share the tiles. A launch has at most 2^30 rays. */
 WS_API ws_status ws_compile_rays(ws_compiler *compiler, const ws_ray_pipeline *pipeline, ws_shader *shader);
 
 enum { WS_INDIRECT_RAY_GROUPS = 1 << 16 };

@@ -55,8 +55,8 @@ JOBS = [
 ]
 
 # Ways and sizes of launches. The last two have more tiles than 16 bits count, and than an indirect one has workgroups.
-SHAPES = [("direct", 19, 9, 3), ("indirect2", 70, 1, 2), ("direct", 5, 0, 5), ("indirect", 5, 0, 5)]
-SHAPES += [("direct", 1, 262144, 1), ("indirect", 1, 2, 66000)]
+SHAPES = [("direct", 19, 9, 3), ("indirect", 19, 9, 3), ("indirect2", 70, 1, 2), ("direct", 5, 0, 5)]
+SHAPES += [("indirect", 5, 0, 5), ("direct", 1, 262144, 1), ("indirect", 1, 2, 66000)]
 
 # What sends a job to ACO: a target, a setting, and words of the reason. Mesa has moved emulate_rt between variables.
 PROBE = next(job for job in JOBS if job.name == "reports")

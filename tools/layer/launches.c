@@ -170,13 +170,22 @@ PFN_vkVoidFunction find_launch_state_command(const char *name)
 
 /* ---- Launching ---- */
 
+static uint32_t next_power_of_two(uint32_t number)
+{
+    return number > 1 ? 2u << (31 - __builtin_clz(number - 1)) : 1;
+}
+
+/* As ws_compile_rays asks. */
 static uint32_t count_groups(const ws_ray_launch *launch, uint32_t wave_size)
 {
     const uint32_t *size = launch->size;
-    uint32_t width = size[1] == 1 ? wave_size : TILE_WIDTH, height = wave_size / width;
     if (launch->indirect)
         return WS_INDIRECT_RAY_GROUPS;
-    return (size[0] + width - 1) / width * ((size[1] + height - 1) / height) * size[2];
+    if (!size[0] || !size[1] || !size[2])
+        return 0;
+    uint32_t width = size[1] == 1 ? wave_size : TILE_WIDTH, height = wave_size / width;
+    uint32_t columns = (size[0] + width - 1) / width, rows = (size[1] + height - 1) / height;
+    return ((size[2] - 1) * next_power_of_two(rows) + rows - 1) * next_power_of_two(columns) + columns;
 }
 
 /* False if the bound pipeline is the driver's. */

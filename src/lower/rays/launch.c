@@ -85,9 +85,10 @@ RayLaunch rays_read_launch(Lowering *l, bool may_be_indirect)
 
 /* ---- Tiles ---- */
 
-/* A wave has a tile that is eight wide, or else a piece of the only row. */
+/* A wave has a tile that is eight wide, or else a piece of the only row. A tile's number has its column in the lowest
+ * bits, then its row, then its slice, which saves two divisions. Numbers past the last column or row have no rays. */
 typedef struct Tiles {
-    IrValue x_bits, columns, rows;
+    IrValue x_bits, column_bits, row_bits;
 } Tiles;
 
 static uint32_t tile_height(const IrBuilder *b)
@@ -95,31 +96,37 @@ static uint32_t tile_height(const IrBuilder *b)
     return b->program.shader->wave_size / TILE_WIDTH;
 }
 
+/* Of the numbers of the tiles along an axis, where each has 2^`bits` rays. */
+static IrValue count_bits(IrBuilder *b, IrValue size, IrValue bits)
+{
+    IrValue last = ir_op2(b, IR_SHR, ir_op_imm(b, IR_ISUB, size, 1), bits);
+    IrValue zeros = ir_op1(b, IR_LEADING_ZEROS, ir_op_imm(b, IR_IADD, ir_op_imm(b, IR_SHL, last, 1), 1));
+    return ir_op2(b, IR_ISUB, ir_u32(b, 31), zeros);
+}
+
 static Tiles measure_tiles(IrBuilder *b, const IrValue size[3])
 {
     IrValue is_row = ir_icmp_imm(b, IR_EQ, size[1], 1);
-    IrValue row_bits = ir_u32(b, trailing_zeros(b->program.shader->wave_size));
-    Tiles tiles = {.x_bits = ir_op3(b, IR_SELECT, is_row, row_bits, ir_u32(b, trailing_zeros(TILE_WIDTH)))};
-    IrValue last_x = ir_op_imm(b, IR_ISUB, ir_op2(b, IR_SHL, ir_u32(b, 1), tiles.x_bits), 1);
-    tiles.columns = ir_op2(b, IR_SHR, ir_op2(b, IR_IADD, size[0], last_x), tiles.x_bits);
-    tiles.rows =
-        ir_op_imm(b, IR_SHR, ir_op_imm(b, IR_IADD, size[1], tile_height(b) - 1), trailing_zeros(tile_height(b)));
+    IrValue lane_bits = ir_u32(b, trailing_zeros(b->program.shader->wave_size));
+    Tiles tiles = {.x_bits = ir_op3(b, IR_SELECT, is_row, lane_bits, ir_u32(b, trailing_zeros(TILE_WIDTH)))};
+    tiles.column_bits = count_bits(b, size[0], tiles.x_bits);
+    tiles.row_bits = count_bits(b, size[1], ir_u32(b, trailing_zeros(tile_height(b))));
     return tiles;
 }
 
-/* Returns the remainder, and leaves the quotient. */
-static IrValue take_digit(IrBuilder *b, IrValue *number, IrValue base)
+/* Returns the lowest bits, and leaves the rest. */
+static IrValue take_bits(IrBuilder *b, IrValue *number, IrValue bits)
 {
     IrValue whole = *number;
-    *number = ir_divide(b, IR_UDIV, whole, base);
-    return ir_op2(b, IR_ISUB, whole, ir_op2(b, IR_IMUL, *number, base));
+    *number = ir_op2(b, IR_SHR, whole, bits);
+    return ir_op2(b, IR_ISUB, whole, ir_op2(b, IR_SHL, *number, bits));
 }
 
 static void run_tile(RayLinker *k, Tiles tiles, IrValue tile, void (*run)(RayLinker *k))
 {
     IrBuilder *b = k->b;
     IrValue *id = k->launch.words + IR_LAUNCH_ID, *size = k->launch.words + IR_LAUNCH_SIZE;
-    IrValue column = take_digit(b, &tile, tiles.columns), row = take_digit(b, &tile, tiles.rows);
+    IrValue column = take_bits(b, &tile, tiles.column_bits), row = take_bits(b, &tile, tiles.row_bits);
     IrValue lane = ir_input(b, IR_LOCAL_ID_X), x = ir_op3(b, IR_UBFE, lane, ir_u32(b, 0), tiles.x_bits);
     IrValue y = ir_op2(b, IR_SHR, lane, tiles.x_bits);
     id[0] = ir_op2(b, IR_IADD, ir_op2(b, IR_SHL, column, tiles.x_bits), x);
@@ -139,7 +146,9 @@ void rays_for_each_ray(RayLinker *k, void (*run)(RayLinker *k))
         run_tile(k, tiles, ir_input(b, IR_GROUP_ID_X), run);
         return;
     }
-    IrValue count = ir_op2(b, IR_IMUL, ir_op2(b, IR_IMUL, tiles.columns, tiles.rows), size[2]);
+    IrValue is_empty = ir_icmp_imm(b, IR_EQ, ir_op2(b, IR_UMIN, size[0], size[1]), 0);
+    IrValue count = ir_op2(b, IR_SHL, size[2], ir_op2(b, IR_IADD, tiles.column_bits, tiles.row_bits));
+    count = ir_op3(b, IR_SELECT, is_empty, ir_u32(b, 0), count);
     IrValue stride = ir_op3(b, IR_SELECT, k->launch.is_indirect, ir_u32(b, WS_INDIRECT_RAY_GROUPS), count);
     IrVariable next = ir_new_variable(b, IR_B32);
     ir_set(b, next, ir_input(b, IR_GROUP_ID_X));
