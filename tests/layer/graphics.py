@@ -1,8 +1,7 @@
 #!/usr/bin/env python3
 """Draws scenes on RADV twice, with ACO's code and with ours, and compares the pictures and the registers of each draw.
 
-It needs RADV of Mesa 26.2, as on-radv takes it. A register may differ only as DIFFERENCES says. A scene that sets
-`flags` or `dynamic_masks` is one that must fall back to ACO.
+It needs RADV of Mesa 26.2, as on-radv takes it. A register may differ only as DIFFERENCES says.
 """
 
 import argparse
@@ -98,8 +97,7 @@ def problems(arguments: argparse.Namespace, target: str, scene: Scene, seen: Cou
     if isinstance(wanted, str) or isinstance(found, str):
         yield f"with ACO: {wanted}" if isinstance(wanted, str) else found
         return
-    falls_back = scene.last.keys() & {"flags", "dynamic_masks"}
-    if {line["compiler"] for line in ours.log} != {"aco" if falls_back else "wavesmith"}:
+    if {line["compiler"] for line in ours.log} != {"aco" if "falls_back" in scene.last else "wavesmith"}:
         yield f"the layer's log is {ours.log}"
     yield from differences(scene, found, wanted)
     if len(our_draws) != len(their_draws) or not our_draws:

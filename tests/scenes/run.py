@@ -20,6 +20,7 @@ and so on.
   floats                `storage` is compared as floats, within the tolerance
   expect VALUE...       `storage` starts so. Lavapipe is not asked
   targets, compilers NAME...                those that draw it. The compilers are aco, by default, and wavesmith
+  falls_back            the layer must leave it to ACO: see ../layer/graphics.py
 """
 
 import argparse
@@ -44,7 +45,7 @@ STAGES = {"vert": 1, "tesc": 2, "tese": 4, "geom": 8, "frag": 16, "task": 64, "m
 COUNTS = """samples vertices primitives vertex geometry geometry_primitives clipper clipped fragment patches
     evaluation""".split()
 TARGETS = ["gfx1030", "gfx1100", "gfx1201"]
-OWN_LINES = {"tolerance", "strays", "floats", "expect", "targets", "compilers"}
+OWN_LINES = {"tolerance", "strays", "floats", "expect", "targets", "compilers", "falls_back"}
 STORAGE_BYTES, LARGEST_TEXEL = 1 << 16, 16
 FEWEST_VALUES = 4  # that a scene must make, to be a test of anything
 
