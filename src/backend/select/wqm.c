@@ -3,7 +3,7 @@
  *
  * LLVM's SIWholeQuadMode works out for each instruction which mode it needs. As ACO does, we switch once: the wave
  * starts in WQM, and leaves it at the first top-level point after the last derivative. Before that, each write to
- * memory leaves the helpers out by itself. */
+ * memory leaves the helpers out by itself. Either all of a shader's subgroup operations see the helpers, or none. */
 #include "backend/select/select.h"
 
 /* Fewer nodes than this are not worth leaving the helpers out of, where a join brings them back. */
@@ -23,6 +23,14 @@ static bool needs_helpers(const Selector *s, const IrNode *node, bool in_region)
     case IR_EXPORT: return (node->sub & IR_EXPORT_PAIRED) || s->ir->shader->pixel.keeps_helpers;
     default: return false;
     }
+}
+
+static bool sees_subgroup(const IrNode *node)
+{
+    static const bool sees[IR_OP_COUNT] = {[IR_BALLOT] = true,         [IR_READ_FIRST] = true,    [IR_READ_LANE] = true,
+                                           [IR_SHUFFLE] = true,        [IR_SHUFFLE_XOR] = true,   [IR_REDUCE] = true,
+                                           [IR_SCAN_INCLUSIVE] = true, [IR_SCAN_EXCLUSIVE] = true};
+    return sees[node->op];
 }
 
 static bool is_harmless(const IrNode *node)
@@ -51,15 +59,31 @@ static IrValue outermost_block(const Selector *s, IrValue at)
     return IR_NONE;
 }
 
+/* Vulkan lets helpers stop between two subgroup operations, but shaders use a ballot to tell which lanes a later
+ * operation has. So once one has seen the helpers, they stay for the last. */
+static IrValue last_among_helpers(const Selector *s)
+{
+    IrValue last = s->ir->count - 1, region_start = s->ir->count, last_of_subgroup = IR_NONE;
+    if (s->ir->shader->pixel.keeps_helpers)
+        return last;
+    for (; last && !needs_helpers(s, node_of(s, last), last > region_start); last--) {
+        if (node_of(s, last)->op == IR_END)
+            region_start = MIN(region_start, node_of(s, last)->imm);
+        if (!last_of_subgroup && sees_subgroup(node_of(s, last)))
+            last_of_subgroup = last;
+    }
+    if (last && last_of_subgroup)
+        for (IrValue at = outside_inner_regions(s, IR_NONE, last + 1) - 1; at; at--)
+            if (sees_subgroup(node_of(s, at)))
+                return last_of_subgroup;
+    return last;
+}
+
 void enable_helpers(Selector *s)
 {
     s->exec = NO_SOURCE;
     s->covered = saved_exec(s);
-    IrValue last = s->ir->count - 1, region_start = s->ir->count;
-    for (; last && !s->ir->shader->pixel.keeps_helpers && !needs_helpers(s, node_of(s, last), last > region_start);
-         last--)
-        if (node_of(s, last)->op == IR_END)
-            region_start = MIN(region_start, node_of(s, last)->imm);
+    IrValue last = last_among_helpers(s);
     if (!last)
         return;
     /* The reader of a swizzle may absorb it, and an export sets the mask anyway. */
