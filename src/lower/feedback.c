@@ -130,7 +130,7 @@ static void reserve_in_memory(Lowering *l, const IrValue *bytes, IrValue any_siz
     IrValue takes_part = ir_icmp_imm(b, IR_LT, lane, WS_MAX_FEEDBACK_BUFFERS);
     ir_begin_if(b, ir_op2(b, IR_AND, takes_part, ir_icmp_imm(b, IR_NE, any_size, 0)), 0);
     Place state = lower_driver_memory(l, WS_ARGUMENT_FEEDBACK_STATE);
-    IrNode add = {IR_ORDERED_ADD, .flags = IR_COHERENT, .arg = {state.address}, .imm = state.offset};
+    IrNode add = {IR_ORDERED_ADD, .flags = IR_COHERENT, .arg = {ir_op_imm(b, IR_IADD, state.address, state.offset)}};
     add.arg[1] = group_offset(b, lane, sizeof((ws_feedback_state){0}.buffers[0]), IR_NONE);
     add.arg[2] = ir_join(b, turn, ir_choose(b, bytes, WS_MAX_FEEDBACK_BUFFERS, lane));
     IrLabel done = ir_begin_block(b);

@@ -3,8 +3,10 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "object/object.h"
+#include "wavesmith_driver.h"
 
 typedef struct Module {
     uint32_t words[4096];
@@ -206,6 +208,20 @@ static void a_pipeline_has_a_program_for_each_hardware_stage(void **state)
     assert_string_equal(ws_error_message(*state), "the evaluation shader cannot follow the vertex shader");
 }
 
+static void the_feedback_state_may_lie_at_any_offset(void **state)
+{
+    enum { SGPR = 8 };
+    ws_layout layout = {2, .first_vertex = {WS_SOURCE_MEMORY_64, SGPR, 0}};
+    layout.vertex_buffers = layout.attribute_ring = layout.feedback_buffers = layout.first_instance =
+        layout.first_vertex;
+    layout.feedback_state = (ws_source){WS_SOURCE_MEMORY_64, SGPR, 0x1234560};
+    ws_options options = {"gfx1201", .flags = WS_VALIDATE | WS_EMIT_ASSEMBLY, .layout = &layout};
+    ws_pipeline pipeline;
+    if (compile_pipeline(*state, (const char *[]){"captures.geom"}, 1, options, &pipeline) != WS_OK)
+        fail_msg("%s", ws_error_message(*state));
+    assert_non_null(strstr(pipeline.shaders[0]->assembly, "0x1234560"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -214,6 +230,7 @@ int main(void)
         cmocka_unit_test(parameters_are_routed_linked_or_not),
         cmocka_unit_test(the_note_holds_what_the_library_says),
         cmocka_unit_test(a_pipeline_has_a_program_for_each_hardware_stage),
+        cmocka_unit_test(the_feedback_state_may_lie_at_any_offset),
         cmocka_unit_test(stages_are_described),
         cmocka_unit_test(helpers_refuse_what_the_hardware_cannot_describe),
     };
