@@ -20,6 +20,9 @@ static void describe_kernel(const CodeObject *object, const Kernel *kernel, Text
     for (uint32_t i = 0; i < kernel->argument_count; i++)
         require((uint64_t)kernel->arguments[i].offset + kernel->arguments[i].size <= kernel->argument_bytes,
                 "an argument lies outside the arguments");
+    if (kernel->graphics)
+        ws_route_parameters(kernel->graphics, kernel->graphics, (uint32_t[WS_MAX_PARAMETERS]){0});
+    reach(ws_describe_stage(kernel->stage)->name);
 }
 
 static void disassemble(const CodeObject *object, Text *out)
@@ -43,6 +46,12 @@ static void load(Arena *arena, const uint8_t *data, size_t size)
     Text text = {.arena = arena};
     for (uint32_t i = 0; i < object.kernel_count; i++)
         describe_kernel(&object, &object.kernels[i], &text);
+    for (uint32_t i = 0; i < object.formats.count; i++) {
+        text_printf(&text, "%s", object.formats.items[i]);
+        reach("printf");
+    }
+    if (object.kernel_count > 1)
+        reach("kernels");
     disassemble(&object, &text);
 }
 

@@ -1,10 +1,12 @@
-/* Stands in for libFuzzer in ordinary builds: runs a target on each file of a folder, as it is and mutated. */
+/* Stands in for libFuzzer in ordinary builds: runs a target on each file of a folder, as it is and mutated.
+ *
+ * Usage: fuzz_TARGET PATTERN [GOAL]... It fails unless the files as they are reach each goal. */
 #include <glob.h>
 #include <string.h>
 
 #include "fuzz/fuzz.h"
 
-enum { LARGEST_INPUT = 1 << 20, MUTATIONS = 8 };
+enum { MUTATIONS = 6 };
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size)
 {
@@ -21,24 +23,34 @@ __attribute__((weak)) size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size,
     return LLVMFuzzerMutate(data, size, max_size);
 }
 
-int main(int argc, char **argv)
+static void replay(const glob_t *paths, unsigned mutations)
 {
     static uint8_t original[LARGEST_INPUT], mutant[LARGEST_INPUT];
-    glob_t paths;
-    require(argc == 2 && glob(argv[1], 0, NULL, &paths) == 0, "give one pattern that matches some files");
-    for (size_t i = 0; i < paths.gl_pathc; i++) {
-        fprintf(stderr, "%s\n", paths.gl_pathv[i]);
-        FILE *file = fopen(paths.gl_pathv[i], "rb");
-        require(file, "the file cannot be read");
-        size_t size = fread(original, 1, sizeof original, file);
-        fclose(file);
-        LLVMFuzzerTestOneInput(original, size);
-        for (unsigned round = 0; size && round < MUTATIONS; round++) {
+    for (size_t i = 0; i < paths->gl_pathc; i++) {
+        fprintf(stderr, "%s\n", paths->gl_pathv[i]);
+        size_t size = read_input(paths->gl_pathv[i], original);
+        if (!mutations)
+            LLVMFuzzerTestOneInput(original, size);
+        for (unsigned round = 0; size && round < mutations; round++) {
             memcpy(mutant, original, size);
             LLVMFuzzerTestOneInput(mutant,
-                                   LLVMFuzzerCustomMutator(mutant, size, size, (unsigned)i * MUTATIONS + round));
+                                   LLVMFuzzerCustomMutator(mutant, size, size, (unsigned)i * mutations + round));
         }
     }
+}
+
+int main(int argc, char **argv)
+{
+    glob_t paths;
+    require(argc >= 2 && glob(argv[1], 0, NULL, &paths) == 0, "give one pattern that matches some files");
+    replay(&paths, 0);
+    bool reached_all = true;
+    for (int i = 2; i < argc; i++) {
+        fprintf(stderr, "%s: %u\n", argv[i], times_reached(argv[i]));
+        reached_all &= times_reached(argv[i]) > 0;
+    }
+    require(reached_all, "no seed reaches one of the goals");
+    replay(&paths, MUTATIONS);
     globfree(&paths);
     return 0;
 }

@@ -2,6 +2,7 @@
 #include "fuzz/execute.h"
 #include "fuzz/fuzz.h"
 #include "object/object.h"
+#include "support/bits.h"
 
 enum { LONGEST_INSTRUCTION = 12, PAGE = 4096 };
 
@@ -30,19 +31,32 @@ static Extent find_code(const uint8_t *data, size_t size)
     return code;
 }
 
-/* Mostly this flips bits of one instruction. A copy of it at the start is sure to run before any fault. */
+/* Most of a file is zeros that nothing reads, so this keeps near the other bytes. */
+static void mutate_description(uint8_t *data, size_t size, uint64_t *state)
+{
+    size_t start = roll(state, size);
+    for (unsigned attempt = 0; attempt < 16 && !data[start]; attempt++)
+        start = roll(state, size);
+    size_t length = MIN(size - start, 8);
+    LLVMFuzzerMutate(data + start, length, length);
+}
+
+/* Half of the time this flips bits of one instruction. A copy of it at the start is sure to run before any fault. */
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
 {
     uint64_t state = seed;
-    Extent text = find_code(data, size);
-    if (text.size <= LONGEST_INSTRUCTION || roll(&state, 4) == 0) {
-        size_t start = size ? roll(&state, size) : 0, length = size - start < 64 ? size - start : 64;
-        if (!length)
-            return LLVMFuzzerMutate(data, size, max_size);
-        LLVMFuzzerMutate(data + start, length, length);
+    if (size <= CHOICE_BYTE)
+        return LLVMFuzzerMutate(data, size, max_size);
+    if (one_in(&state, 16))
+        data[CHOICE_BYTE] = (uint8_t)roll(&state, 256);
+    Files files = split_input(data, size);
+    size_t chosen = roll(&state, files.count);
+    Extent text = find_code(files.items[chosen].bytes, files.items[chosen].size);
+    if (text.size <= LONGEST_INSTRUCTION || one_in(&state, 2)) {
+        mutate_description(data, size, &state);
         return size;
     }
-    uint8_t *code = data + text.offset;
+    uint8_t *code = data + (files.items[chosen].bytes - data) + text.offset;
     uint8_t *victim = code + (roll(&state, text.size - LONGEST_INSTRUCTION) & ~(size_t)3);
     if (roll(&state, 2))
         victim = roll(&state, 2) ? code : memmove(code, victim, LONGEST_INSTRUCTION);
@@ -55,8 +69,10 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    if (!find_code(data, size).size)
-        return 0;
+    Files files = split_input(data, size);
+    for (size_t i = 0; i < files.count; i++)
+        if (!find_code(files.items[i].bytes, files.items[i].size).size)
+            return 0;
     sim_result result;
     require(execute_object(data, size, &result) || result.fault.message[0], "a failure has no message");
     return 0;

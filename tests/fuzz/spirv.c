@@ -1,111 +1,218 @@
-/* Fuzzes the whole compiler. Any module must give a code object that loads, or an error that is not internal.
+/* Fuzzes the whole compiler. Any modules must give code objects that load, raw code, or an error that is not internal.
  *
- * The header's generator word, which means nothing to a compiler, chooses the options. Two modules in a row are linked.
- */
-#include "fuzz/fuzz.h"
-#include "object/object.h"
+ * Several modules in a row are the stages of a pipeline. The generator word chooses their options and layout, and among
+ * the functions that could compile them. */
+#include <string.h>
+
+#include "fuzz/options.h"
 #include "support/bits.h"
+#include "support/stage.h"
+#include "wavesmith_tools.h"
 
-enum { HEADER_WORDS = 5, GENERATOR_BYTE = 8, MAX_ATTRIBUTES = 4, VULKAN_FORMATS = 131 };
+typedef struct Job {
+    ws_compiler *compiler;
+    uint64_t state;
+    ws_module modules[MOST_FILES];
+    MadeOptions options[MOST_FILES];
+    ws_stage stages[MOST_FILES];
+    char entry[64];
+    size_t count;
+    Resources resources;
+} Job;
 
-/* Changed bytes seldom get past the index walk. So mostly this copies an operand, or an opcode, over another. */
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
+static bool succeeded(const Job *job, ws_status status, const char *goal)
 {
-    uint64_t state = seed;
-    size_t words = size / 4;
-    if (words <= HEADER_WORDS || roll(&state, 8) == 0)
-        return LLVMFuzzerMutate(data, size, max_size);
-    if (roll(&state, 8) == 0)
-        memcpy(data + GENERATOR_BYTE, &seed, sizeof seed);
-    for (unsigned attempt = 0; attempt < 64; attempt++) {
-        uint8_t *to = data + 4 * (HEADER_WORDS + roll(&state, words - HEADER_WORDS));
-        const uint8_t *from = data + 4 * (HEADER_WORDS + roll(&state, words - HEADER_WORDS));
-        if (memcmp(to + 2, from + 2, 2) == 0) { /* the same word count, or both small */
-            memmove(to, from, 2);
-            to[0] += roll(&state, 4) == 0;
-            break;
-        }
+    require(status != WS_ERROR_INTERNAL, ws_error_message(job->compiler));
+    require(status == WS_OK || *ws_error_message(job->compiler), "an error has no message");
+    if (status == WS_OK)
+        reach(goal);
+    return status == WS_OK;
+}
+
+/* ---- Before compiling ---- */
+
+static void choose_entry_point(Job *job)
+{
+    const ws_entry_point *entry_points;
+    size_t count;
+    ws_status status =
+        ws_list_entry_points(job->compiler, job->modules->spirv, job->modules->size, &entry_points, &count);
+    if (!succeeded(job, status, "ws_list_entry_points") || count < 2)
+        return;
+    snprintf(job->entry, sizeof job->entry, "%s", entry_points[roll(&job->state, count)].name);
+    job->options->options.entry = job->entry;
+    job->options->options.stage = one_in(&job->state, 2) ? (ws_stage)roll(&job->state, STAGE_COUNT) : 0;
+}
+
+static bool reflect(Job *job)
+{
+    for (size_t i = 0; i < job->count; i++) {
+        const ws_module *module = &job->modules[i];
+        const ws_interface *found;
+        if (!succeeded(job, ws_reflect(job->compiler, module->spirv, module->size, module->options, &found),
+                       "ws_reflect"))
+            return false;
+        job->stages[i] = found->stage;
+        for (size_t r = 0; r < found->resource_count && job->resources.count < MOST_RESOURCES; r++)
+            job->resources.items[job->resources.count++] = found->resources[r];
     }
-    return size;
+    return true;
 }
 
-/* One that is not supported gives 0, the default. */
-static ws_format choose_format(uint64_t *state)
+/* ---- Results ---- */
+
+static void check_loads(const void *elf, size_t size)
 {
-    ws_format format = (ws_format)roll(state, VULKAN_FORMATS);
-    return ws_describe_format(format, &(ws_format_info){0}) == WS_OK ? format : 0;
+    ws_compiler *reader = ws_compiler_create(NULL);
+    const ws_code_object *object;
+    ws_status status = ws_read_code_object(reader, elf, size, &object);
+    require(status == WS_OK, ws_error_message(reader));
+    if (object->printf_format_count)
+        reach("printf");
+    ws_compiler_destroy(reader);
 }
 
-static void choose_graphics(uint64_t *state, ws_graphics_options *graphics, ws_vertex_attribute *attributes)
+static void check_shader(const ws_shader *shader)
 {
-    graphics->attributes = attributes;
-    graphics->attribute_count = roll(state, MAX_ATTRIBUTES + 1);
-    for (uint32_t i = 0; i < graphics->attribute_count; i++) {
-        attributes[i] = (ws_vertex_attribute){.location = i, .format = choose_format(state)};
-        attributes[i].binding = (uint32_t)roll(state, 3);
-        attributes[i].offset = (uint32_t)roll(state, 5000);
-        attributes[i].per_instance = roll(state, 2);
-        attributes[i].divisor = (uint32_t)roll(state, 4);
-        attributes[i].alignment = (uint32_t)roll(state, 3) * 2;
+    if (shader->program)
+        require(shader->program->size && shader->program->constants_offset <= shader->program->size, "bad raw code");
+    else
+        check_loads(shader->elf, shader->elf_size);
+    for (size_t i = 0; i < shader->argument_count; i++)
+        if (shader->arguments[i].kind == WS_ARGUMENT_IMAGE_OBJECT)
+            reach("image_object");
+    if (shader->graphics && shader->graphics->feedback.strides[0])
+        reach("feedback");
+}
+
+static void name_goals(const Job *job)
+{
+    const ws_options *options = job->modules->options;
+    for (size_t i = 0; i < job->count; i++)
+        reach(ws_describe_stage(job->stages[i])->name);
+    for (size_t i = 0; i < job->resources.count; i++)
+        if (job->resources.items[i].kind == WS_RESOURCE_ACCELERATION_STRUCTURE && !stage_has(*job->stages, STAGE_RAYS))
+            reach("ray_query");
+    if (options->layout)
+        reach(options->layout->heaps ? "heaps" : "sets");
+    if (options->robustness)
+        reach("robustness");
+    if (options->flags & WS_EMIT_PROBES)
+        reach("probes");
+}
+
+/* ---- Compiling ---- */
+
+static bool compile_one(Job *job)
+{
+    const ws_module *module = job->modules;
+    ws_shader shader;
+    if (!succeeded(job, ws_compile(job->compiler, module->spirv, module->size, module->options, &shader), "ws_compile"))
+        return false;
+    check_shader(&shader);
+    return true;
+}
+
+static bool compile_kernels(Job *job)
+{
+    ws_options options = *job->modules->options;
+    options.entry = NULL;
+    ws_kernels kernels;
+    ws_status status = ws_compile_kernels(job->compiler, job->modules->spirv, job->modules->size, &options, &kernels);
+    if (!succeeded(job, status, "ws_compile_kernels"))
+        return false;
+    check_loads(kernels.elf, kernels.elf_size);
+    return true;
+}
+
+static bool compile_pair(Job *job)
+{
+    ws_shader vertex, fragment;
+    ws_status status = ws_compile_linked(job->compiler, &job->modules[0], &job->modules[1], &vertex, &fragment);
+    if (!succeeded(job, status, "ws_compile_linked"))
+        return false;
+    check_shader(&vertex);
+    check_shader(&fragment);
+    ws_route_parameters(vertex.graphics, fragment.graphics, (uint32_t[WS_MAX_PARAMETERS]){0});
+    return true;
+}
+
+static bool compile_pipeline(Job *job)
+{
+    ws_pipeline pipeline;
+    if (!succeeded(job, ws_compile_pipeline(job->compiler, job->modules, job->count, &pipeline), "ws_compile_pipeline"))
+        return false;
+    for (size_t i = 0; i < pipeline.count; i++)
+        check_shader(pipeline.shaders[i]);
+    return true;
+}
+
+/* Each module makes a group. One for hits may also take the any-hit and intersection shaders before it. */
+static bool compile_rays(Job *job)
+{
+    ws_ray_group groups[MOST_FILES], hit = {WS_NO_MODULE, WS_NO_MODULE, WS_NO_MODULE};
+    uint32_t ids[MOST_FILES];
+    for (uint32_t i = 0; i < job->count; i++) {
+        ws_stage stage = job->stages[i];
+        uint32_t *member = stage == WS_STAGE_ANY_HIT        ? &hit.any_hit
+                           : stage == WS_STAGE_INTERSECTION ? &hit.intersection
+                                                            : &hit.shader;
+        bool is_for_hits = member != &hit.shader || stage == WS_STAGE_CLOSEST_HIT;
+        if (!is_for_hits || one_in(&job->state, 2))
+            hit = (ws_ray_group){WS_NO_MODULE, WS_NO_MODULE, WS_NO_MODULE};
+        *member = i;
+        groups[i] = hit;
+        hit.shader = WS_NO_MODULE;
+        ids[i] = 1 + (uint32_t)roll(&job->state, INT32_MAX);
     }
-    graphics->targets[0] = choose_format(state);
-    graphics->unused_targets = (uint32_t)roll(state, 4) << 1;
-    graphics->samples = 1u << roll(state, 4);
-    graphics->alpha_to_coverage = roll(state, 2);
-    graphics->multiview = roll(state, 2);
-    graphics->primitive_id = roll(state, 2);
+    ws_ray_pipeline pipeline = {job->modules, job->count, .groups = groups, .group_count = job->count};
+    pipeline.ids = one_in(&job->state, 2) ? ids : NULL;
+    pipeline.recursion_depth = (uint32_t)roll(&job->state, one_in(&job->state, 8) ? 32 : 3);
+    pipeline.callable_depth = (uint32_t)roll(&job->state, 4);
+    pipeline.ray_flags = one_in(&job->state, 4) ? 1u << roll(&job->state, 10) : 0;
+    pipeline.may_be_indirect = one_in(&job->state, 2);
+    ws_shader shader;
+    if (!succeeded(job, ws_compile_rays(job->compiler, &pipeline, &shader), "ws_compile_rays"))
+        return false;
+    check_shader(&shader);
+    return true;
 }
 
-static ws_options choose_options(uint64_t state, ws_vertex_attribute *attributes)
+static bool compile(Job *job)
 {
-    static const uint32_t flags[] = {WS_EXPLAIN, WS_NO_OPTIMIZE, WS_EMIT_ASSEMBLY, WS_EMIT_IR,
-                                     WS_PRELOAD_PUSH_CONSTANTS};
-    ws_options options = {.target = targets[roll(&state, target_count)].name};
-    options.wave_size = 32u << roll(&state, 2);
-    options.flags = WS_VALIDATE | (roll(&state, 3) ? flags[roll(&state, COUNT_OF(flags))] : 0);
-    options.stage = (ws_stage)roll(&state, WS_STAGE_FRAGMENT + 1);
-    options.max_vgprs = roll(&state, 4) ? 0 : 12 + (uint32_t)roll(&state, 24);
-    options.max_sgprs = roll(&state, 8) ? 0 : 24 + (uint32_t)roll(&state, 24);
-    if (roll(&state, 2))
-        choose_graphics(&state, &options.graphics, attributes);
-    return options;
-}
-
-static void check_loads(const ws_shader *shader)
-{
-    Arena arena;
-    arena_init(&arena, NULL);
-    if (setjmp(arena.on_failure))
-        require(false, arena.message);
-    object_read(&arena, shader->elf, shader->elf_size);
-    arena_destroy(&arena);
-}
-
-static size_t first_module_size(const uint8_t *data, size_t size)
-{
-    for (size_t at = (size_t)4 * HEADER_WORDS; at + 4 <= size; at += 4)
-        if (memcmp(data, data + at, 4) == 0)
-            return at;
-    return size;
+    if (stage_has(*job->stages, STAGE_RAYS) && one_in(&job->state, 2))
+        return compile_rays(job);
+    if (job->count == 2 && *job->stages == WS_STAGE_VERTEX && one_in(&job->state, 2))
+        return compile_pair(job);
+    if (job->count > 1)
+        return compile_pipeline(job);
+    bool may_share = *job->stages == WS_STAGE_COMPUTE && !job->modules->options->layout;
+    return may_share && one_in(&job->state, 4) ? compile_kernels(job) : compile_one(job);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    static Job job;
     uint32_t choice = 0;
     if (size >= GENERATOR_BYTE + sizeof choice)
         memcpy(&choice, data + GENERATOR_BYTE, sizeof choice);
-    ws_vertex_attribute attributes[MAX_ATTRIBUTES];
-    ws_options options = choose_options(choice, attributes);
-    size_t split = first_module_size(data, size);
-    ws_module first = {data, split, &options}, second = {data + split, size - split, &options};
-
-    ws_compiler *compiler = ws_compiler_create(NULL);
-    ws_shader shaders[2];
-    ws_status status = second.size ? ws_compile_linked(compiler, &first, &second, &shaders[0], &shaders[1])
-                                   : ws_compile(compiler, data, size, &options, &shaders[0]);
-    require(status != WS_ERROR_INTERNAL, ws_error_message(compiler));
-    for (unsigned i = 0; status == WS_OK && i < (second.size ? 2u : 1u); i++)
-        check_loads(&shaders[i]);
-    ws_compiler_destroy(compiler);
+    Files files = split_input(data, size);
+    job = (Job){ws_compiler_create(NULL), ~(uint64_t)choice, .count = files.count};
+    for (size_t i = 0; i < files.count; i++) {
+        choose_options(choice, &job.options[i]);
+        job.modules[i] = (ws_module){files.items[i].bytes, files.items[i].size, &job.options[i].options};
+    }
+    choose_entry_point(&job);
+    /* An OpenCL kernel has no resources, and takes no layout. */
+    if (reflect(&job) && (job.resources.count || *job.stages != WS_STAGE_COMPUTE) && one_in(&job.state, 2)) {
+        uint64_t state = roll(&job.state, UINT32_MAX);
+        for (size_t i = 0; i < files.count; i++)
+            choose_layout(state, job.stages[i], &job.resources, &job.options[i]);
+    }
+    if (one_in(&job.state, 16))
+        ws_cache_key(job.compiler, job.modules, job.count, (uint8_t[WS_KEY_BYTES]){0});
+    if (compile(&job))
+        name_goals(&job);
+    ws_compiler_destroy(job.compiler);
     return 0;
 }
