@@ -7,7 +7,7 @@ find_package(Python3 REQUIRED)
 
 add_library(fuzz_execute STATIC execute.c fuzz.c)
 target_include_directories(fuzz_execute PUBLIC ..)
-target_compile_definitions(fuzz_execute PRIVATE _GNU_SOURCE)
+target_compile_definitions(fuzz_execute PUBLIC _GNU_SOURCE)
 target_link_libraries(fuzz_execute PUBLIC wavesmith_runtime wavesmith_internal)
 
 add_executable(fuzz_derive derive.c)

@@ -4,43 +4,65 @@
 #include "fuzz/options.h"
 #include "support/bits.h"
 
-enum { HEADER_BYTES = 20, OP_TYPE_VOID = 19, OP_FUNCTION = 54 };
+enum { HEADER_BYTES = 20, OP_TYPE_VOID = 19, OP_FUNCTION = 54, NO_OPCODE = 1 << 16, MOST_INSTRUCTIONS = 1 << 12 };
+enum { TYPE_WORD = 1, RESULT_WORD = 2 }; /* of an instruction that has both */
 
-typedef struct Instruction {
-    uint8_t *bytes;
-    size_t size;
-} Instruction;
+typedef struct Instructions {
+    uint8_t *starts[MOST_INSTRUCTIONS];
+    size_t count;
+} Instructions;
 
-/* A third of the time it is a mode or a decoration, and a third a type, constant or variable. They are few, and say
- * most about a stage. The size is 0 if there is none. */
-static Instruction choose_instruction(uint8_t *module, size_t size, uint64_t *state)
+static uint32_t word_of(const uint8_t *instruction, size_t index)
 {
-    static const unsigned ends[] = {OP_TYPE_VOID, OP_FUNCTION, UINT16_MAX + 1};
-    unsigned end = ends[roll(state, COUNT_OF(ends))];
-    size_t starts[1 << 12], count = 0;
-    uint16_t head[2]; /* the opcode, and the number of words */
-    for (size_t at = HEADER_BYTES; at + sizeof head <= size && count < COUNT_OF(starts); at += (size_t)4 * head[1]) {
-        memcpy(head, module + at, sizeof head);
-        if (!head[1] || at + (size_t)4 * head[1] > size || head[0] == end)
-            break;
-        starts[count++] = at;
-    }
-    if (!count)
-        return (Instruction){module, 0};
-    uint8_t *chosen = module + starts[roll(state, count)];
-    memcpy(head, chosen, sizeof head);
-    return (Instruction){chosen, (size_t)4 * head[1]};
+    uint32_t word;
+    memcpy(&word, instruction + index * sizeof word, sizeof word);
+    return word;
 }
 
-static void change_last_operand(Instruction instruction, uint64_t *state)
+static void set_word(uint8_t *instruction, size_t index, uint32_t word)
 {
-    uint8_t *last = instruction.bytes + instruction.size - sizeof(uint32_t);
-    uint32_t value;
-    memcpy(&value, last, sizeof value);
-    if (one_in(state, 2))
-        value = 1u << roll(state, one_in(state, 4) ? 32 : 11);
-    value += (uint32_t)roll(state, 5) - 2;
-    memcpy(last, &value, sizeof value);
+    memcpy(instruction + index * sizeof word, &word, sizeof word);
+}
+
+static size_t length_of(const uint8_t *instruction)
+{
+    return word_of(instruction, 0) >> 16;
+}
+
+/* Those before the first with the opcode `end`. */
+static void list_instructions(uint8_t *module, size_t size, uint32_t end, Instructions *list)
+{
+    list->count = 0;
+    for (size_t at = HEADER_BYTES, bytes; at + 4 <= size && list->count < MOST_INSTRUCTIONS; at += bytes) {
+        bytes = 4 * length_of(module + at);
+        if (!bytes || at + bytes > size || (uint16_t)word_of(module + at, 0) == end)
+            break;
+        list->starts[list->count++] = module + at;
+    }
+}
+
+/* By a little, or to near a power of two. */
+static void change_last_operand(uint8_t *instruction, uint64_t *state)
+{
+    size_t last = length_of(instruction) - 1;
+    uint32_t value = one_in(state, 2) ? word_of(instruction, last) : 1u << roll(state, one_in(state, 4) ? 32 : 11);
+    set_word(instruction, last, value + (uint32_t)roll(state, 5) - 2);
+}
+
+/* Makes the last instruction use another value of the same type, which often leaves the module valid. */
+static bool change_value(const Instructions *list, uint64_t *state)
+{
+    uint8_t *user = list->starts[list->count - 1];
+    size_t operand = 1 + roll(state, length_of(user) - 1);
+    uint32_t type = 0, candidates = 0, id = word_of(user, operand);
+    for (size_t i = 0; i + 1 < list->count; i++)
+        if (length_of(list->starts[i]) > RESULT_WORD && word_of(list->starts[i], RESULT_WORD) == id)
+            type = word_of(list->starts[i], TYPE_WORD);
+    for (size_t i = list->count - 1; type && i-- && candidates < 8;)
+        if (length_of(list->starts[i]) > RESULT_WORD && word_of(list->starts[i], TYPE_WORD) == type &&
+            one_in(state, ++candidates))
+            set_word(user, operand, word_of(list->starts[i], RESULT_WORD));
+    return word_of(user, operand) != id;
 }
 
 /* Copies an operand, or an opcode, over another. */
@@ -78,12 +100,20 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
     }
     if (files.count > 1 && chosen && one_in(&state, 32))
         return remove_bytes(data, size, module, module_size);
-    Instruction instruction = choose_instruction(module, module_size, &state);
-    if (instruction.size && one_in(&state, 6))
-        return remove_bytes(data, size, instruction.bytes, instruction.size);
-    if (instruction.size > sizeof(uint32_t) && one_in(&state, 2))
-        change_last_operand(instruction, &state);
-    else
+    /* Modes and decorations, and then types and constants, are few, and say most about a stage. */
+    static const uint32_t ends[] = {OP_TYPE_VOID, OP_FUNCTION, NO_OPCODE, NO_OPCODE};
+    static Instructions list;
+    uint32_t end = ends[roll(&state, COUNT_OF(ends))];
+    list_instructions(module, module_size, end, &list);
+    if (!list.count || one_in(&state, 4)) {
         copy_word(module, module_size, &state);
+        return size;
+    }
+    list.count = 1 + roll(&state, list.count);
+    uint8_t *victim = list.starts[list.count - 1];
+    if (length_of(victim) == 1 || one_in(&state, 8))
+        return remove_bytes(data, size, victim, 4 * length_of(victim));
+    if (end != NO_OPCODE || !change_value(&list, &state))
+        change_last_operand(victim, &state);
     return size;
 }

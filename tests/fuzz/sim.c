@@ -41,6 +41,20 @@ static void mutate_description(uint8_t *data, size_t size, uint64_t *state)
     LLVMFuzzerMutate(data + start, length, length);
 }
 
+/* Our notes say how a stage is launched, and the last of them holds its registers. */
+static bool mutate_note(uint8_t *file, size_t size, uint64_t *state)
+{
+    enum { USUAL_NOTE_BYTES = 512 };
+    uint8_t *note = NULL;
+    for (uint8_t *at = file; (at = memmem(at, size - (size_t)(at - file), WS_NOTE_NAME, sizeof WS_NOTE_NAME)); at++)
+        note = at;
+    if (!note)
+        return false;
+    uint8_t *victim = note + roll(state, MIN(size - (size_t)(note - file), USUAL_NOTE_BYTES));
+    *victim ^= (uint8_t)(1 << roll(state, 8));
+    return true;
+}
+
 /* Half of the time this flips bits of one instruction. A copy of it at the start is sure to run before any fault. */
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
 {
@@ -51,12 +65,14 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
         data[CHOICE_BYTE] = (uint8_t)roll(&state, 256);
     Files files = split_input(data, size);
     size_t chosen = roll(&state, files.count);
-    Extent text = find_code(files.items[chosen].bytes, files.items[chosen].size);
+    uint8_t *file = data + (files.items[chosen].bytes - data);
+    Extent text = find_code(file, files.items[chosen].size);
     if (text.size <= LONGEST_INSTRUCTION || one_in(&state, 2)) {
-        mutate_description(data, size, &state);
+        if (one_in(&state, 3) || !mutate_note(file, files.items[chosen].size, &state))
+            mutate_description(data, size, &state);
         return size;
     }
-    uint8_t *code = data + (files.items[chosen].bytes - data) + text.offset;
+    uint8_t *code = file + text.offset;
     uint8_t *victim = code + (roll(&state, text.size - LONGEST_INSTRUCTION) & ~(size_t)3);
     if (roll(&state, 2))
         victim = roll(&state, 2) ? code : memmove(code, victim, LONGEST_INSTRUCTION);
