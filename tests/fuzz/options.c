@@ -78,9 +78,10 @@ static const char *choose_target(uint64_t *state)
 
 void choose_options(uint64_t state, MadeOptions *made)
 {
-    static const uint32_t flags[] = {WS_EXPLAIN,    WS_NO_OPTIMIZE, WS_EMIT_ASSEMBLY,         WS_PRELOAD_PUSH_CONSTANTS,
-                                     WS_EMIT_IR,    WS_EMIT_RAW,    WS_CONFORMANT_TRUNCATION, WS_INVARIANT_POSITIONS,
-                                     WS_EMIT_PROBES};
+    static const uint32_t flags[] = {
+        WS_EXPLAIN,     WS_NO_OPTIMIZE,       WS_EMIT_ASSEMBLY,         WS_PRELOAD_PUSH_CONSTANTS,
+        WS_EMIT_IR,     WS_EMIT_RAW,          WS_CONFORMANT_TRUNCATION, WS_INVARIANT_POSITIONS,
+        WS_EMIT_PROBES, WS_INVARIANT_WITH_ACO};
     static const uint32_t wave_sizes[] = {32, 64, 32, 64, WS_ANY_WAVE_SIZE};
     ws_options *options = &made->options;
     *options = (ws_options){.target = choose_target(&state), .flags = WS_VALIDATE};
