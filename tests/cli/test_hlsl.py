@@ -152,9 +152,13 @@ class Hlsl(CommandTest):
             self.write(name, STAGES)
             row = self.rows("compile", name, *words)[0]
             self.assertEqual((row["entry"], row["stage"]), (entry, stage))
-        for main in ["void main(In i) { clip(i.uv.x); }", "float4 main(In i) : COLOR0 { return i.uv.x; }"]:
+        for main, stage in [
+            ("void main(In i) { clip(i.uv.x); }", "fragment"),
+            ("float4 main(In i) : COLOR0 { return i.uv.x; }", "fragment"),
+            ("float4 main(In i, out float4 p : SV_Position) : COLOR0 { return p = i.uv.x; }", "vertex"),
+        ]:
             self.write("x.hlsl", f"struct In {{ float2 uv : TEXCOORD; }};\n{main}\n")
-            self.assertEqual(self.rows("compile", "x.hlsl")[0]["stage"], "fragment")
+            self.assertEqual(self.rows("compile", "x.hlsl")[0]["stage"], stage)
 
     def test_sized_types_and_the_functions_of_2021(self):
         halves = f"RWStructuredBuffer<float16_t> r; {MAIN} {{ float16_t2 v = {{1.5h, 2.0h}}; r[1] = v.x * v.y; }}"
@@ -251,7 +255,36 @@ class Hlsl(CommandTest):
                  ("sqrt(int2(I, 1) > 0 ? 4 : 9).x", 3), ("WaveActiveCountBits(max(I, 2))", 1), ("rcp(two())", 0.5)]
         self.assert_values("int two() { return 2; } static const int N = sqrt(max(4, 9)); static float sized[N];", "",
                            cases + [("N", 3), ("saturate(I < 1)", 1), ("abs((double)I - 2)", 2)])
-        self.assert_values("int two() { return 2; }", "float16_t h = (half)Z;", cases + [("(float)abs(h - 2.0h)", 2)])
+        statements = "float16_t h = (half)Z; half2 v = half2(h, 2.0h); bool b = I < 1;"
+        self.assert_values("int two() { return 2; }", statements, cases + [
+            ("(float)abs(h - 2.0h)", 2), ("any(v * h)", 0), ("any(max(v, v))", 1), ("all(half2(v.y, h))", 0),
+            ("all(bool2(b, b))", 1), ("saturate(I < 1)", 1), ("saturate((h < 1.0h))", 1), ("abs(!b)", 0),
+            ("length(b.xxxx)", 2), ("saturate(any(v))", 1), ("sqrt((I < 1) * 4)", 2), ("sqrt(16 >> (I + 2))", 2),
+            ("(float)abs(I < 1 ? -v.y : h)", 2), ("WaveActiveSum(b && I == 0)", 1),
+            ("saturate((bool)Z)", 0), ("(float)abs(v.y * (half)vector<float, 2>(-1, Z).x)", 2)])
+
+    def test_intrinsics_take_each_component_of_a_matrix(self):
+        statements = "float2x3 m = float2x3(Z - 1, 2, 0.25, -3, 4, -5), n = 7;"
+        self.assert_values("", statements, [
+            ("abs(m)[1][2]", 5), ("lerp(m, n, 0.5)[1][0]", 2), ("lerp(m, n, Z + 0.25)[1][2]", -2),
+            ("lerp(m, n, abs(m))[0][2]", 1.9375), ("saturate(m)[0][2]", 0.25), ("saturate(m)[1][1]", 1),
+            ("max(m, Z)[1][2]", 0), ("step(2.5, m)[1][1]", 1), ("pow(n, m)[0][1]", 49), ("fmod(m, 3)[1][2]", -2),
+            ("abs(transpose(m - n))[2][1]", 12)])
+        self.write("x.hlsl", "float4 main(float2x2 m : M) : SV_Target { return fwidth(m)[1].xyxy; }")
+        self.call("compile", "x.hlsl")
+
+    def test_what_glslang_would_get_wrong_is_named(self):
+        source = f"""RWStructuredBuffer<float> r; void two(out float x) {{ x = 2; }} void up(inout float x) {{ x++; }}
+            {MAIN} {{ float2x2 m = r[0], n; float16_t h; int i; %s; r[0] = m[0][0] + i + (float)h; }}"""
+        for statement, words in [
+            ("i = any(m)", "of a matrix: test each row"), ("m = m > 0 ? m : -m", "comparison of a matrix"),
+            ("m = modf(m, n)", "`modf` or `frexp` of a matrix"), ("two(h)", "`out` argument"),
+            ("sincos(r[0], h, r[1])", "`out` argument"), ("up(i)", "`inout` argument"),
+        ]:
+            self.write("x.hlsl", source % statement)
+            self.assert_refused(words, "compile", "x.hlsl")
+        declarations = "void two(out float x) { x = 2; } int one(int i) { return 1; two(i); }"
+        self.assert_values(declarations, "int i; two(i);", [("i", 2), ("one(I)", 1)])
 
     def test_literals_survive_the_preprocessor(self):
         self.assert_values("\n#define ZERO '0'\n", r"""printf("a\n\"b"); // it's 'x'""", [

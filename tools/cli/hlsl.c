@@ -89,7 +89,7 @@ static void choose_entry_point(Arena *arena, Translation *t)
  * do it too, but before our repairs. */
 static void legalise(Arena *arena, const Translation *t)
 {
-    repair_operations(arena, t->output, &t->outline);
+    repair_operations(arena, t);
     Strings command = {0};
     ADD_STRINGS(arena, &command, "spirv-opt", "--skip-validation", "--legalize-hlsl", t->output, "-o", t->output, NULL);
     run_translator(arena, t, command, NULL);

@@ -47,17 +47,12 @@ typedef struct Parser {
     VECTOR(Structure) structures;
 } Parser;
 
-static bool is_one_of(Token token, const char *characters)
-{
-    return token.length == 1 && strchr(characters, *token.start);
-}
-
 /* The token after the bracket that closes the one at `at`. */
 static const Token *skip_brackets(const Token *at)
 {
     int depth = 0;
     do
-        depth += is_one_of(*at, "([{") - is_one_of(*at, ")]}");
+        depth += token_is_one_of(*at, "([{") - token_is_one_of(*at, ")]}");
     while ((++at)->length && depth > 0);
     return at;
 }
@@ -89,7 +84,7 @@ uint32_t hlsl_operand_value(Arena *arena, const char *attribute, const Token *op
 {
     const char *end = operand->start;
     uint64_t value;
-    if (!take_number(&end, UINT32_MAX, &value) || !is_one_of(operand[1], ",)"))
+    if (!take_number(&end, UINT32_MAX, &value) || !token_is_one_of(operand[1], ",)"))
         fail(arena, "the operands of [%s] must be plain numbers", attribute);
     return (uint32_t)value;
 }
@@ -112,16 +107,16 @@ static unsigned marks_between(const Parser *p, const Token *from, const Token *t
             found |= tokens_match(*at, p->structures.items[i].name) ? p->structures.items[i].marks : 0;
         if (at == from || !token_is_word(*at))
             continue;
-        found |= token_is(at[-1], ":") && is_one_of(at[1], ",;){") && !token_is(at[-2], ":") ? MARK_SEMANTIC : 0;
+        found |= token_is(at[-1], ":") && token_is_one_of(at[1], ",;){") && !token_is(at[-2], ":") ? MARK_SEMANTIC : 0;
         for (size_t i = 0; i < COUNT_OF(marks); i++)
             found |= token_is(at[-1], marks[i].before) && token_starts_with(*at, marks[i].prefix) ? marks[i].mark : 0;
     }
     return found;
 }
 
-static bool has_outputs(const Token *name, const Token *body)
+static bool has_out_parameter(const Token *name, const Token *body)
 {
-    bool found = !token_is(name[-1], "void");
+    bool found = false;
     for (const Token *at = name; at < body; at++)
         found |= token_is(*at, "out") || token_is(*at, "inout");
     return found;
@@ -138,10 +133,12 @@ static bool is_called(const Parser *p, const Token *name)
 static void add_function(Parser *p, const Token *start, const Token *name, const Token *body)
 {
     unsigned found = marks_between(p, start, body);
-    if (token_is(body[-2], ":") && token_starts_with(body[-1], "COLOR")) /* Direct3D 9's name for a target */
+    bool has_outputs = !token_is(name[-1], "void") || has_out_parameter(name, body);
+    /* That is Direct3D 9's name for a target. A vertex shader needs another output, for its position. */
+    if (token_is(body[-2], ":") && token_starts_with(body[-1], "COLOR") && !has_out_parameter(name, body))
         found |= MARK_FRAGMENT;
     /* A fragment shader's outputs all have marks of their own, so one without them has no outputs. */
-    const char *stage = !(found & MARK_SEMANTIC) ? "comp" : has_outputs(name, body) ? "vert" : "frag";
+    const char *stage = !(found & MARK_SEMANTIC) ? "comp" : has_outputs ? "vert" : "frag";
     for (size_t i = COUNT_OF(stages); i-- > 0;)
         stage = found & stages[i].mark ? stages[i].stage : stage;
     VECTOR_PUSH(p->arena, p->outline->functions,
@@ -158,7 +155,7 @@ static bool is_byte_buffer_type(const Parser *p, Token token)
 /* In "ByteAddressBuffer NAME : register(t0), NAME;". */
 static void note_byte_buffers(Parser *p, const Token *at, const Token *end)
 {
-    for (bool has_type = false; at < end; at = is_one_of(*at, "([") ? skip_brackets(at) : at + 1) {
+    for (bool has_type = false; at < end; at = token_is_one_of(*at, "([") ? skip_brackets(at) : at + 1) {
         if (has_type ? token_is(*at, ",") : is_byte_buffer_type(p, *at)) {
             add_string(p->arena, &p->outline->byte_buffers, resource_name(p, at + 1));
             has_type = true;
@@ -170,8 +167,8 @@ static void note_byte_buffers(Parser *p, const Token *at, const Token *end)
 static const Token *parse_declaration(Parser *p, const Token *start)
 {
     const Token *at = start, *name = NULL, *structure = NULL;
-    for (bool in_head = true; at->length && !is_one_of(*at, ";{}");
-         at = is_one_of(*at, "([") ? skip_brackets(at) : at + 1) {
+    for (bool in_head = true; at->length && !token_is_one_of(*at, ";{}");
+         at = token_is_one_of(*at, "([") ? skip_brackets(at) : at + 1) {
         in_head &= !token_is(*at, "=") && !token_is(*at, "register");
         name = in_head && token_is_word(*at) && token_is(at[1], "(") && at > start ? at : name;
         structure = token_is(*at, "struct") ? at + 1 : structure;
@@ -208,9 +205,9 @@ static const char *name_after_attribute(const Parser *p, const Token *at)
 {
     while (at->length && (!token_is(*at, ")") || token_is(at[1], ",")))
         at++;
-    while (is_one_of(*at, ")]["))
+    while (token_is_one_of(*at, ")]["))
         at = token_is(*at, "[") ? skip_brackets(at) : at + 1;
-    for (int depth = 0; at->length && (depth || !is_one_of(*at, ":;[{")); at++)
+    for (int depth = 0; at->length && (depth || !token_is_one_of(*at, ":;[{")); at++)
         depth += token_is(*at, "<") - token_is(*at, ">");
     return resource_name(p, at - 1);
 }
@@ -220,8 +217,9 @@ static void find_bindings(Parser *p)
     for (const Token *at = p->first + 2; at + 2 < p->end; at++) {
         if (token_is(*at, "register") && token_is(at[-1], ":") && !token_starts_with(at[2], "space"))
             note_register(p, at - 1);
-        else if (token_is(*at, "binding") && (token_is(at[-1], ":") ? token_is(at[-2], ":") && token_is(at[1], "(")
-                                                                    : is_one_of(at[-1], "(,") && token_is(at[1], "=")))
+        else if (token_is(*at, "binding") &&
+                 (token_is(at[-1], ":") ? token_is(at[-2], ":") && token_is(at[1], "(")
+                                        : token_is_one_of(at[-1], "(,") && token_is(at[1], "=")))
             add_string(p->arena, &p->outline->with_binding, name_after_attribute(p, at));
         else if (token_is(*at, "counter_binding") && token_is(at[-1], ":") && token_is(at[1], "("))
             VECTOR_PUSH(p->arena, p->outline->counters, (HlslCounter){name_after_attribute(p, at), at + 2});

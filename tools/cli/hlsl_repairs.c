@@ -4,6 +4,7 @@
  *   abs of a uint                 that of an int           the uint
  *   x << 33                       any value                x << 1
  *   a marked `*` of matrices      their product            the products of their components
+ *   abs, lerp or ddx of a matrix  invalid SPIR-V           the function of each component
  *   a byte buffer's dimension     dwords                   bytes
  *
  * HLSL has no way to ask for the first four as glslang gives them, so every such instruction is changed. */
@@ -11,6 +12,7 @@
 
 #include <spirv/unified1/GLSL.std.450.h>
 
+#include "cli/hlsl_faults.h"
 #include "cli/hlsl_layout.h"
 #include "cli/hlsl_operators.h"
 
@@ -131,6 +133,38 @@ static void multiply_components(Repair *r, Instruction product)
     add_instruction(r, &r->code, SpvOpCompositeConstruct, product.words[1], product.words[2], columns, type[3]);
 }
 
+/* The word of its first operand, if it is a function of each component of matrices. Otherwise 0. */
+static uint32_t first_componentwise_operand(const Repair *r, Instruction in)
+{
+    uint32_t first = in.op == SpvOpExtInst ? 5 : in.op >= SpvOpDPdx && in.op <= SpvOpFwidthCoarse ? 3 : 0;
+    return first && r->module.of[in.words[1]].op == SpvOpTypeMatrix ? first : 0;
+}
+
+/* Of a matrix. glslang spreads a scalar operand over a vector, but one of the wrong length. */
+static uint32_t add_column(Repair *r, uint32_t type, uint32_t operand, uint32_t index)
+{
+    const Instruction *of = r->module.of;
+    SpvOp kind = of[of[operand].words[1]].op;
+    if (kind == SpvOpTypeMatrix)
+        return add_binary(r, SpvOpCompositeExtract, type, operand, index);
+    uint32_t x =
+        kind == SpvOpTypeVector ? add_binary(r, SpvOpCompositeExtract, of[type].words[2], operand, 0) : operand;
+    return add_instruction(r, &r->code, SpvOpCompositeConstruct, type, new_id(r), (const uint32_t[]){x, x, x, x},
+                           of[type].words[3]);
+}
+
+static void apply_to_columns(Repair *r, Instruction in, uint32_t first_operand)
+{
+    const uint32_t *type = r->module.of[in.words[1]].words;
+    uint32_t columns[4], *words = arena_copy(r->arena, in.words, in.length * sizeof *words);
+    for (uint32_t i = 0; i < type[3]; i++) {
+        for (uint32_t word = first_operand; word < in.length; word++)
+            words[word] = add_column(r, type[2], in.words[word], i);
+        columns[i] = add_instruction(r, &r->code, in.op, type[2], new_id(r), words + 3, in.length - 3);
+    }
+    add_instruction(r, &r->code, SpvOpCompositeConstruct, in.words[1], in.words[2], columns, type[3]);
+}
+
 static void wrap_shift_count(Repair *r, Instruction shift)
 {
     Instruction count = r->module.of[shift.words[4]];
@@ -163,6 +197,11 @@ static void repair_instruction(Repair *r, Words *words, Instruction in)
         multiply_components(r, in);
         return;
     }
+    uint32_t first_operand = first_componentwise_operand(r, in);
+    if (first_operand) {
+        apply_to_columns(r, in, first_operand);
+        return;
+    }
     if (is_extended(r, in, GLSLstd450SAbs) && !scalar_type(r, in.words[1]).words[3]) {
         add_instruction(r, words, SpvOpCopyObject, in.words[1], in.words[2], &in.words[5], 1);
         return;
@@ -179,11 +218,12 @@ static void repair_instruction(Repair *r, Words *words, Instruction in)
     add_words(r->arena, words, in.words, in.length);
 }
 
-void repair_operations(Arena *arena, const char *path, const HlslOutline *outline)
+void repair_operations(Arena *arena, const Translation *t)
 {
-    Bytes spirv = read_own_file(arena, path);
+    Bytes spirv = read_own_file(arena, t->output);
     Repair r = {arena, .module = find_definitions(arena, spirv)};
-    const Stride *strides = lay_out_buffers(arena, r.module, outline);
+    refuse_faulty_spirv(arena, r.module, t->module->path);
+    const Stride *strides = lay_out_buffers(arena, r.module, &t->outline);
     Words *words = &r.declarations;
     add_words(arena, words, (const uint32_t *)spirv.data, SPIRV_HEADER_WORDS);
     for (uint32_t i = 0; i < r.module.instructions.count; i++) {
@@ -194,7 +234,7 @@ void repair_operations(Arena *arena, const char *path, const HlslOutline *outlin
         repair_instruction(&r, words, *in);
     }
     add_words(arena, &r.declarations, r.code.items, r.code.count);
-    write_file(arena, path, r.declarations.items, r.declarations.count * sizeof(uint32_t));
+    write_file(arena, t->output, r.declarations.items, r.declarations.count * sizeof(uint32_t));
 }
 
 static bool is_byte_buffer(Instructions instructions, const HlslOutline *outline, uint32_t id)

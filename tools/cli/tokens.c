@@ -74,6 +74,19 @@ bool token_is(Token token, const char *text)
     return tokens_match(token, (Token){text, strlen(text)});
 }
 
+bool token_is_among(Token token, const char *const *texts, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (token_is(token, texts[i]))
+            return true;
+    return false;
+}
+
+bool token_is_one_of(Token token, const char *characters)
+{
+    return token.length == 1 && strchr(characters, *token.start);
+}
+
 bool token_starts_with(Token token, const char *prefix)
 {
     return token.length >= strlen(prefix) && strncasecmp(token.start, prefix, strlen(prefix)) == 0;
