@@ -87,7 +87,7 @@ static void check_shader(const ws_shader *shader)
 
 static void name_goals(const Job *job)
 {
-    const ws_options *options = job->modules->options;
+    const ws_options *options = &job->options->options;
     for (size_t i = 0; i < job->count; i++)
         reach(ws_describe_stage(job->stages[i])->name);
     for (size_t i = 0; i < job->resources.count; i++)
@@ -115,7 +115,7 @@ static bool compile_one(Job *job)
 
 static bool compile_kernels(Job *job)
 {
-    ws_options options = *job->modules->options;
+    ws_options options = job->options->options;
     options.entry = NULL;
     ws_kernels kernels;
     ws_status status = ws_compile_kernels(job->compiler, job->modules->spirv, job->modules->size, &options, &kernels);
@@ -186,7 +186,7 @@ static bool compile(Job *job)
         return compile_pair(job);
     if (job->count > 1)
         return compile_pipeline(job);
-    bool may_share = *job->stages == WS_STAGE_COMPUTE && !job->modules->options->layout;
+    bool may_share = *job->stages == WS_STAGE_COMPUTE && !job->options->options.layout;
     return may_share && one_in(&job->state, 4) ? compile_kernels(job) : compile_one(job);
 }
 
