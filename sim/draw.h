@@ -74,6 +74,7 @@ typedef struct sim_multisampling {
     uint8_t positions[4][SIM_MAX_SAMPLES][2], masks[4];
     uint8_t centroid_order[SIM_MAX_SAMPLES];
     bool alpha_to_coverage;
+    bool shows_inner_coverage; /* the coverage input is 1 if the primitive covers the whole fragment, and else 0 */
 } sim_multisampling;
 
 typedef enum sim_rate_combiner {

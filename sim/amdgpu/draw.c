@@ -161,7 +161,7 @@ static sim_rasterizer read_rasterizer(const Queue *queue)
 
 static sim_multisampling read_multisampling(const Queue *queue)
 {
-    enum { CENTRE = 8 };
+    enum { CENTRE = 8, INNER_COVERAGE = 1 };
     bool is_on = field(get(queue, SC_MODE_CNTL_0), 0, 0);
     uint32_t config = get(queue, AA_CONFIG);
     uint32_t iterations = chip_generation(queue->chip) == 4 ? field(config, 31, 30) : field(get(queue, DB_EQAA), 6, 4);
@@ -169,6 +169,9 @@ static sim_multisampling read_multisampling(const Queue *queue)
         .samples = is_on ? 1U << field(config, 22, 20) : 1,
         .alpha_to_coverage = field(get(queue, DB_ALPHA_TO_MASK), 0, 0) && !field(get(queue, DB_SHADER_CONTROL), 11, 11),
     };
+    uint32_t shown =
+        chip_generation(queue->chip) == 4 ? field(get(queue, PS_INPUT_ENA), 17, 16) : field(config, 27, 26);
+    sampling.shows_inner_coverage = shown == INNER_COVERAGE;
     sampling.invocations = MIN(1U << iterations, sampling.samples);
     for (uint32_t pixel = 0; pixel < 4; pixel++) {
         const uint32_t *offsets = locate(queue, AA_SAMPLE_LOCS, pixel); /* signed, from the centre */

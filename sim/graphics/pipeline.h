@@ -76,6 +76,7 @@ enum { EACH_PIXEL = 0x01010101 };
 typedef struct Quad {
     SampleBits samples[QUAD]; /* of the frame, that each decides; none for a helper, or once it is discarded */
     uint8_t coverage[QUAD];   /* as the shader sees it */
+    uint8_t inner_coverage;   /* a bit for each lane, if the draw asks for it */
     uint16_t x, y;
     uint16_t facet;
     uint16_t previous; /* 1 + the batch's latest earlier quad that may share a pixel with it; or 0 */

@@ -200,7 +200,10 @@ static uint32_t plain_input(const PixelWave *pixels, const Points *points, unsig
     case INPUT_ANCILLARY:
         return facet->kind | (quad->rate & RATE_WIDE ? 1u << 2 : 0) | (quad->rate & RATE_TALL ? 1u << 4 : 0) |
                (uint32_t)quad->sample << 8 | facet->layer << 16;
-    case INPUT_COVERAGE: return quad->coverage[lane % QUAD];
+    case INPUT_COVERAGE:
+        if (pixels->pipeline->draw->multisampling.shows_inner_coverage)
+            return quad->inner_coverage >> lane % QUAD & 1;
+        return quad->coverage[lane % QUAD];
     case INPUT_FIXED_POSITION: return fragment_start(quad, lane, 0) | fragment_start(quad, lane, 1) << 16;
     default: return 0;
     }

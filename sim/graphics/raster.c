@@ -110,6 +110,22 @@ static SampleBits coverage_at(const Scan *scan, uint32_t x, uint32_t y)
     return covered;
 }
 
+/* Which of the quad's fragments lie wholly within the shape, by the innermost corner of each. */
+static uint8_t inner_coverage(const Scan *scan, uint32_t x, uint32_t y, uint32_t width, uint32_t height)
+{
+    if (!scan->draw->multisampling.shows_inner_coverage)
+        return 0;
+    unsigned lanes = (1 << QUAD) - 1;
+    for (const ScanEdge *edge = scan->edges; edge < scan->edges + scan->shape->edge_count; edge++) {
+        int64_t across = edge->step[X] * width, down = edge->step[Y] * height;
+        int64_t first = edge->step[X] * x + edge->step[Y] * y + edge->constant + MIN(across, 0) + MIN(down, 0);
+        for (unsigned lane = 0; lane < QUAD; lane++)
+            if (first + across * (lane % 2) + down * (lane / 2) <= 0)
+                lanes &= ~(1U << lane);
+    }
+    return (uint8_t)lanes;
+}
+
 /* ---- Quads ---- */
 
 static uint8_t of_pixel(SampleBits bits, uint64_t pixel)
@@ -156,6 +172,7 @@ static bool add_fine_quads(Scan *scan, uint32_t x, uint32_t y)
     for (uint32_t sample = 0; sample < invocations; sample++) {
         SampleBits own = samples & every_nth << sample;
         Quad quad = {.x = (uint16_t)x, .y = (uint16_t)y, .sample = (uint8_t)sample};
+        quad.inner_coverage = inner_coverage(scan, x, y, 1, 1);
         for (unsigned pixel = 0; pixel < QUAD; pixel++) {
             quad.samples[pixel] = of_pixel(own, pixel);
             quad.coverage[pixel] = of_pixel(coverage, pixel);
@@ -170,6 +187,7 @@ static bool add_coarse_quad(Scan *scan, uint32_t x, uint32_t y, uint8_t rate)
 {
     Quad quad = {.x = (uint16_t)x, .y = (uint16_t)y, .rate = rate};
     unsigned width = rate & RATE_WIDE ? 2 : 1, height = rate & RATE_TALL ? 2 : 1;
+    quad.inner_coverage = inner_coverage(scan, x, y, width, height);
     SampleBits any = 0;
     for (unsigned top = 0; top < 2 * height; top += 2) {
         for (unsigned left = 0; left < 2 * width; left += 2) {

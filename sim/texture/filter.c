@@ -156,22 +156,33 @@ typedef struct Blend {
     bool started;
 } Blend;
 
+static uint32_t extreme(Reduction reduction, Encoding encoding, uint32_t a, uint32_t b)
+{
+    if (encoding != ENCODING_UINT && encoding != ENCODING_SINT)
+        return float_bits((reduction == REDUCTION_MIN ? fminf : fmaxf)(as_float(a), as_float(b)));
+    bool is_less = encoding == ENCODING_SINT ? (int32_t)a < (int32_t)b : a < b;
+    return is_less == (reduction == REDUCTION_MIN) ? a : b;
+}
+
+/* Integers have a minimum and a maximum, but no blend: the first texel stands for that. */
 static inline void blend_in(const Lookup *lookup, Blend *blend, Texel texel, float weight)
 {
     Reduction reduction = lookup->sampler->reduction;
+    DataFormat format = lookup->source.image->format;
     Words words;
     memcpy(&words, &texel, sizeof words);
-    Floats value = (Floats)(words & (((words & 0x7f800000) != 0) | INT32_MIN)); /* denormals are flushed */
-    if (format_is_integer(lookup->source.image->format))
-        blend->sum = blend->started ? blend->sum : (Floats)words;
-    else if (reduction == REDUCTION_BLEND)
-        blend->sum = blend->started ? blend->sum + weight * value : weight * value;
-    else if (!blend->started)
-        blend->sum = value;
-    else
+    if (!format_is_integer(format))
+        words &= ((words & 0x7f800000) != 0) | INT32_MIN; /* denormals are flushed */
+    if (reduction == REDUCTION_BLEND && !format_is_integer(format)) {
+        blend->sum = blend->started ? blend->sum + weight * (Floats)words : weight * (Floats)words;
+    } else if (!blend->started) {
+        blend->sum = (Floats)words;
+    } else if (reduction != REDUCTION_BLEND) {
+        Words earlier = (Words)blend->sum;
         for (unsigned i = 0; i < 4; i++)
-            blend->sum[i] =
-                reduction == REDUCTION_MIN ? fminf(blend->sum[i], value[i]) : fmaxf(blend->sum[i], value[i]);
+            words[i] = (int32_t)extreme(reduction, format.encoding, (uint32_t)earlier[i], (uint32_t)words[i]);
+        blend->sum = (Floats)words;
+    }
     blend->started = true;
 }
 

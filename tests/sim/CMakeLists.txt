@@ -6,4 +6,5 @@ wavesmith_test(sim_dispatch dispatch.c fixture.c ../isa/assembler.c LIBRARIES wa
 wavesmith_test(sim_halves halves.c LIBRARIES wavesmith_sim)
 wavesmith_test(sim_listing listing.c ../isa/assembler.c LIBRARIES wavesmith_sim)
 wavesmith_test(sim_graphics graphics.c fixture.c ../isa/assembler.c LIBRARIES wavesmith_sim)
+wavesmith_test(sim_pixels pixels.c fixture.c ../isa/assembler.c LIBRARIES wavesmith_sim)
 wavesmith_test(sim_tessellator tessellator.c LIBRARIES wavesmith_sim)
