@@ -28,4 +28,5 @@ optimise_at(-Os
     spirv/cooperative*.c spirv/debug.c spirv/discard.c spirv/dot.c spirv/glsl_*.c spirv/heaps.c spirv/image_query.c
     spirv/intel.c spirv/interpolate.c spirv/mesh.c spirv/narrow_floats.c spirv/primitives.c spirv/ray_*.c
     spirv/probes.c spirv/subgroup.c
-    backend/select/geometry.c backend/select/rays.c backend/select/reduce.c backend/select/subgroup.c)
+    backend/liveness/references.c backend/select/geometry.c backend/select/rays.c backend/select/reduce.c
+    backend/select/subgroup.c)

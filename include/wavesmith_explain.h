@@ -22,7 +22,7 @@ typedef struct ws_instruction {
     const char *text;
     uint32_t offset;       /* in bytes */
     ws_place place;        /* a wait or hint has that of the instruction that needs it; a dual pair, one of its two */
-    uint32_t vgprs, sgprs; /* that hold live values */
+    uint32_t vgprs, sgprs; /* that are live after it, in the finished code, or that it writes */
     /* Modelled, for one wave alone that runs the code from top to bottom: issuing it, and before that waiting for its
      * operands. Other waves can work during a stall. */
     uint32_t issue_cycles, stall_cycles;

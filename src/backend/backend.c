@@ -3,6 +3,7 @@
 
 #include "backend/explain.h"
 #include "backend/fit.h"
+#include "backend/liveness/references.h"
 #include "ir/workgroup.h"
 #include "support/stage.h"
 
@@ -78,7 +79,8 @@ Allocated backend_run(const IrProgram *ir, const BackendOptions *options, ws_sta
         explain_spills(&program, options->explanation);
         explain_divergence(ir, options->explanation);
         options->explanation->occupancy = explain_occupancy(&program, statistics->vgprs);
-        result.code.origins = explain_origins(&program, &version.liveness, allocation.used, options->explanation);
+        result.code.origins = explain_origins(&program, options->explanation);
+        result.code.live_out = live_at_block_ends(&program, &version.liveness, allocation.physical);
         result.code.explanation = options->explanation;
     }
     return result;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "backend/fit.h"
+#include "backend/liveness/references.h"
 
 typedef VECTOR(ws_value) Values;
 
@@ -115,38 +116,9 @@ static Peak first_peak(const MProgram *program, const Liveness *liveness, Bank b
     return peak;
 }
 
-/* By register: the references that are still to come just before an instruction. */
-static uint32_t *references_at(const MProgram *program, const Liveness *liveness, Peak peak)
-{
-    uint32_t *counts = ARENA_ZEROED(program->arena, uint32_t, program->vregs.count);
-    for (uint32_t index = 0;; index++) {
-        const MBlock *block = &program->blocks.items[index];
-        FOR_CHANGES(change, liveness, index)
-        counts[change->reg] += (uint32_t)change->references;
-        for (uint32_t phi = block->first_phi; phi < block->first_phi + block->phi_count; phi++)
-            counts[phi] = liveness->lives[phi].references - liveness->lives[phi].writes;
-        for (uint32_t i = block->first; i < block->first + block->count; i++) {
-            if (i == peak.position)
-                return counts;
-            FOR_USES(reg, &program->insts.items[i])
-                counts[reg]--;
-            FOR_DEFS(reg, &program->insts.items[i])
-                counts[reg] += (liveness->lives[reg].position == i ? liveness->lives[reg].references : 0) - 1;
-        }
-        Edge edge = mir_edge(program, block);
-        for (uint32_t i = 0; i < edge.count; i++)
-            counts[edge.moves[i].source]--;
-    }
-}
-
 static Values values_at(const MProgram *program, const Liveness *liveness, Peak peak, Bank bank)
 {
-    uint32_t *references = references_at(program, liveness, peak);
-    for (uint32_t i = 0; i < program->reservations.count; i++) {
-        Reservation reservation = program->reservations.items[i];
-        FOR_VREGS(reg, reservation.regs)
-            references[reg] = reservation.first_block <= peak.block && peak.block <= reservation.last_block;
-    }
+    const uint32_t *references = references_before(program, liveness, peak.position);
     Values values = {0};
     for (uint32_t reg = FIRST_VIRTUAL; reg < program->vregs.count; reg++)
         if (references[reg] && program->vregs.items[reg].bank == bank)
@@ -212,50 +184,17 @@ static const uint32_t *list_loops(const MProgram *program, ws_explanation *expla
     return numbers;
 }
 
-/* Liveness follows the lanes. Between the arms of a divergent if, the wave passes blocks that no lane enters. */
-static const bool *find_entered_blocks(const MProgram *program)
-{
-    bool *entered = ARENA_ZEROED(program->arena, bool, program->blocks.count);
-    entered[0] = true;
-    for (uint32_t index = 0; index < program->blocks.count; index++)
-        for (unsigned i = 0; i < 2 && entered[index]; i++)
-            if (program->blocks.items[index].lanes_to[i] != NO_BLOCK)
-                entered[program->blocks.items[index].lanes_to[i]] = true;
-    return entered;
-}
-
-/* What the lanes that wait for a later block hold. */
-static int32_t waiting_vgprs(const MProgram *program, const Liveness *liveness, const bool *entered, uint32_t index)
-{
-    const MBlock *blocks = program->blocks.items;
-    while (index < program->blocks.count && !(entered[index] && blocks[index].count))
-        index++;
-    return index < program->blocks.count ? pressure_before(liveness, index, blocks[index].first).regs[BANK_VECTOR] : 0;
-}
-
-/* Copies that share a register are live apart, so the pressure may be above what the allocation uses. */
-const EmitOrigin *explain_origins(const MProgram *program, const Liveness *liveness, Pressure used,
-                                  ws_explanation *explanation)
+const EmitOrigin *explain_origins(const MProgram *program, ws_explanation *explanation)
 {
     explanation->calls = program->shader->source->calls.items;
     explanation->call_count = program->shader->source->calls.count;
     const uint32_t *loops = list_loops(program, explanation);
-    const bool *entered = find_entered_blocks(program);
     EmitOrigin *origins = ARENA_ZEROED(program->arena, EmitOrigin, program->insts.count);
-    int32_t left = 0; /* by the lanes that ran last */
     for (uint32_t index = 0; index < program->blocks.count; index++) {
         const MBlock *block = &program->blocks.items[index];
-        int32_t held = entered[index] ? 0 : MAX(left, waiting_vgprs(program, liveness, entered, index));
-        for (uint32_t i = block->first, end = i + block->count; i < end; i++) {
-            Pressure live = pressure_max(pressure_before(liveness, index, i),
-                                         pressure_before(liveness, index, MIN(i + 1, end - 1)));
+        for (uint32_t i = block->first; i < block->first + block->count; i++) {
             IrLocation location = location_at(program, program->insts.items[i].location);
-            left = MIN(MAX(live.regs[BANK_VECTOR], held), used.regs[BANK_VECTOR]);
-            origins[i] = (EmitOrigin){location.place,
-                                      {location.call, loops[index]},
-                                      (uint32_t)left,
-                                      (uint32_t)live.regs[BANK_SCALAR],
-                                      block->loop_depth};
+            origins[i] = (EmitOrigin){location.place, {location.call, loops[index]}, block->loop_depth};
         }
     }
     return origins;

@@ -11,8 +11,7 @@ void explain_peaks(MProgram *program, const Liveness *liveness, Pressure limit, 
 void explain_spills(const MProgram *program, ws_explanation *explanation);
 
 /* What the emitter is to say of each instruction, by its tag. Also lists the loops and calls. */
-const EmitOrigin *explain_origins(const MProgram *program, const Liveness *liveness, Pressure used,
-                                  ws_explanation *explanation);
+const EmitOrigin *explain_origins(const MProgram *program, ws_explanation *explanation);
 
 ws_occupancy explain_occupancy(const MProgram *program, uint32_t vgprs);
 

@@ -11,6 +11,7 @@
 #pragma once
 
 #include "abi/launch.h"
+#include "backend/emit/emit.h"
 #include "ir/ir.h"
 #include "support/trace.h"
 
@@ -63,13 +64,7 @@ static inline Operand operand_part(Operand x, unsigned first, unsigned dwords)
         FOR_VREGS(name, (inst)->sources[__builtin_ctz(name##_slots)])
 // NOLINTEND(bugprone-macro-parentheses)
 
-enum {
-    MIR_WIDEST_TUPLE = 2 * IR_MAX_DWORDS,
-    MIR_DSTS = 2,
-    MIR_SRCS = 4,
-    MIR_MORE_SRCS = 2,
-    SRC_KEPT = 3 /* where a VALU instruction names a destination that it partly keeps */
-};
+enum { MIR_WIDEST_TUPLE = 2 * IR_MAX_DWORDS, MIR_DSTS = 2, MIR_SRCS = 4, MIR_MORE_SRCS = 2 };
 
 typedef enum MInstFlag {
     MINST_ORDERED = 1 << 0,   /* a load that must stay, and stay in place */

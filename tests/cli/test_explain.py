@@ -220,6 +220,31 @@ class Explain(CommandTest):
             self.output("explain", PRESSURE), rf"VGPRs live at \S*pressure.comp:{load} .*\n +64  samples .*:{load} "
         )
 
+    def live_counts(self, text, *options):
+        """By instruction: as the compiler tells them, and as they are found in the code object's bytes."""
+        self.write("a.comp", text)
+        self.output("compile", "a.comp", "-o", "a.elf", *options)
+        both = self.explain("a.comp", *options), self.explain("a.elf")
+        return [[(it["vgprs"], it["sgprs"]) for it in facts["instructions"]] for facts in both]
+
+    def test_live_registers_are_those_of_the_scheduled_code(self):
+        body = "uint i = gl_LocalInvocationID.x; float sum = 0;"
+        body += "".join(f"sum = sin(sum) + data[i + {64 * k}];" for k in range(20)) + "data[i] = sum;"
+        for options in ["--wave", "32"], ["--target", "gfx1030"], ["--target", "gfx1201"]:
+            told, found = self.live_counts(shader(DATA, body, 64), *options)
+            self.assertEqual(told, found)
+        most = max(vgprs for vgprs, _ in told)
+        self.assertGreater(most, 2 * self.explain("a.comp", *options)["vgprs"]["peak"])
+        self.assertIn(f"The finished code has up to {most} live", self.output("explain", "a.comp", *options))
+
+    def test_a_value_is_not_live_where_it_is_undefined(self):
+        body = """uint i = gl_LocalInvocationID.x; vec4 v;
+            if (data[0] > 0) v = sin(vec4(data[i], data[i + 1], data[i + 2], data[i + 3]));
+            for (int k = 0; k < data[1]; k++) data[i + k] += v.x * v.y + v.z * v.w * k;"""
+        told, found = self.live_counts(shader(DATA, body, 64))
+        self.assertEqual(told[0][0], 1)
+        self.assertEqual(told[-12:], found[-12:])
+
     def test_values_that_a_loop_carries_count_once(self):
         body = """mat4 total = mat4(0);
             for (uint i = 0; i < gl_LocalInvocationID.x; i++)

@@ -56,6 +56,18 @@ static void say_peak(Writer *w, const ws_pressure *pressure, const char *registe
     say_values(w, pressure->live, pressure->live_count);
 }
 
+/* Scheduling and spilling come after the peak is found. */
+static void say_final_peak(Writer *w)
+{
+    const ws_explanation *facts = w->x->facts;
+    uint32_t most = 0;
+    for (size_t i = 0; i < facts->instruction_count; i++)
+        most = MAX(most, facts->instructions[i].vgprs);
+    if (most != facts->vgprs.peak)
+        SAY(w, "  That is in the source's order. The finished code has up to %u live%s.", most,
+            most > facts->vgprs.peak ? ", as it starts work early" : "");
+}
+
 static void say_spills(Writer *w, const ws_pressure *pressure, uint32_t count, const char *registers, const char *home)
 {
     if (!count)
@@ -125,6 +137,7 @@ static void say_compile(Writer *w)
     const Explained *x = w->x;
     const ws_statistics *statistics = &x->shader.statistics;
     say_peak(w, &x->facts->vgprs, "VGPRs");
+    say_final_peak(w);
     say_spills(w, &x->facts->vgprs, statistics->spilled_vgprs, "VGPRs", "scratch memory");
     if (statistics->spilled_sgprs)
         say_peak(w, &x->facts->sgprs, "SGPRs");

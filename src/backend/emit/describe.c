@@ -1,4 +1,5 @@
-/* The finished code as an explanation has it: each instruction with its origin and modelled cost, and the flow graph.
+/* The finished code as an explanation has it: each instruction with its origin, live registers and modelled cost, and
+ * the flow graph.
  *
  * The listing has a line for each instruction, and a step is the words from its start up to the next step's. */
 #include "backend/emit/timing.h"
@@ -16,6 +17,61 @@ typedef struct Describer {
     bool after_branch;
 } Describer;
 
+/* ---- Live registers ---- */
+
+typedef struct LiveCount {
+    uint32_t vgprs, sgprs;
+} LiveCount;
+
+/* The waits and hints before a step have the first. The step has what is live after it, and its own results. */
+typedef struct StepCounts {
+    LiveCount before, own;
+} StepCounts;
+
+/* VCC, EXEC and the like are left out. */
+static LiveCount count_live(const LiveRegs *live)
+{
+    const uint64_t *bits = live->bits;
+    LiveCount count = {
+        0, (uint32_t)(__builtin_popcountll(bits[0]) + __builtin_popcountll(bits[1] & low_bits(REG_VCC - 64)))};
+    for (unsigned word = REG_V0 / 64; word < COUNT_OF(live->bits); word++)
+        count.vgprs += (uint32_t)__builtin_popcountll(bits[word]);
+    return count;
+}
+
+static void set_live(LiveRegs *live, const RegRange *range, const RegRange *end, bool is_live)
+{
+    for (; range < end; range++)
+        for (Reg reg = range->first; reg < range->end; reg++)
+            live->bits[reg / 64] = (live->bits[reg / 64] & ~(UINT64_C(1) << reg % 64)) | (uint64_t)is_live << reg % 64;
+}
+
+/* A VALU instruction that writes part of a register lists that as its last read, but needs the rest only if it says so.
+ */
+static StepCounts step_back(const Isa *isa, const Inst *inst, LiveRegs *live)
+{
+    const OpInfo *info = &op_infos[inst->op];
+    RegList list;
+    list_registers(isa, inst, &list);
+    const RegRange *writes = list.ranges + list.reads, *end = list.ranges + list.count;
+    bool is_valu = class_is_valu(info->op_class), keeps = is_valu && inst->src[SRC_KEPT] == inst->dst[0];
+    set_live(live, writes, end, true);
+    LiveCount own = count_live(live);
+    set_live(live, writes, end, keeps);
+    set_live(live, list.ranges, writes - (is_valu && info->flags & OP_MERGES && reg_is_vgpr(inst->dst[0])), true);
+    return (StepCounts){count_live(live), own};
+}
+
+static const StepCounts *count_block(const Program *program, const StepBlock *block, LiveRegs live)
+{
+    StepCounts *counts = ARENA_ARRAY(program->arena, StepCounts, block->count);
+    for (uint32_t i = block->count; i--;)
+        counts[i] = step_back(&program->isa, block->steps[i].inst, &live);
+    return counts;
+}
+
+/* ---- Instructions and blocks ---- */
+
 static char *take_line(Describer *d, char ending)
 {
     char *line = d->listing, *end = strchr(line, '\n');
@@ -24,7 +80,7 @@ static char *take_line(Describer *d, char ending)
     return line + strspn(line, " ");
 }
 
-static void describe_instruction(Describer *d, EmitOrigin origin)
+static void describe_instruction(Describer *d, EmitOrigin origin, LiveCount live)
 {
     Arena *arena = d->program->arena;
     const char *label = *d->listing == '.' ? take_line(d, ':') : NULL;
@@ -36,20 +92,22 @@ static void describe_instruction(Describer *d, EmitOrigin origin)
     }
     VECTOR_LAST(d->blocks).count++;
     VECTOR_PUSH(arena, d->instructions,
-                (ws_instruction){take_line(d, '\n'), 4 * d->word, origin.place, origin.vgprs, origin.sgprs, 0, 0});
+                (ws_instruction){take_line(d, '\n'), 4 * d->word, origin.place, live.vgprs, live.sgprs, 0, 0});
     VECTOR_PUSH(arena, d->nestings, origin.nesting);
     Inst decoded[2];
     d->word += isa_decode(&d->program->isa, d->code->words + d->word, d->code->word_count - d->word, decoded);
 }
 
-static void describe_step(Describer *d, const Step *step, EmitOrigin origin, uint32_t end_word)
+static void describe_step(Describer *d, const Step *step, EmitOrigin origin, StepCounts counts, uint32_t end_word)
 {
     uint32_t before = d->timeline.now, start = start_cycle(&d->timeline, step->inst), first = d->instructions.count;
     record_issue(&d->timeline, step, start);
     while (d->word < end_word)
-        describe_instruction(d, origin);
+        describe_instruction(d, origin, counts.before);
     if (d->instructions.count == first)
         return;
+    VECTOR_LAST(d->instructions).vgprs = counts.own.vgprs;
+    VECTOR_LAST(d->instructions).sgprs = counts.own.sgprs;
     /* Memory instructions also stall for the VALU, which the timeline adds as they issue. */
     uint32_t cycles = d->timeline.now - before;
     uint32_t issue = waits_for_valu(step->op_class) ? d->program->isa.wave_size / 32 : d->timeline.now - start;
@@ -69,8 +127,9 @@ static void link_blocks(Describer *d, const uint32_t *numbers)
     }
 }
 
-void describe_code(const Program *program, const Code *code, const EmitOrigin *origins, ws_explanation *explanation)
+void describe_code(const Program *program, const Code *code, const EmitInput *input)
 {
+    ws_explanation *explanation = input->explanation;
     Describer *d = ARENA_ZEROED(program->arena, Describer, 1);
     d->program = program;
     d->code = code;
@@ -84,8 +143,9 @@ void describe_code(const Program *program, const Code *code, const EmitOrigin *o
         const StepBlock *block = &program->blocks[index];
         uint32_t first = d->instructions.count;
         numbers[index] = d->blocks.count;
+        const StepCounts *counts = count_block(program, block, input->live_out[index]);
         for (const Step *step = block->steps; step < block->steps + block->count; step++)
-            describe_step(d, step, origins[step->inst->tag], *step_end++);
+            describe_step(d, step, input->origins[step->inst->tag], *counts++, *step_end++);
         if (d->instructions.count == first)
             continue;
         const Step *last = &block->steps[block->count - 1];

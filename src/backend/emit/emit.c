@@ -31,7 +31,7 @@ Emitted emit_program(Arena *arena, const EmitInput *input, ws_statistics *statis
     fix_hazards(&program);
     Code code = write_code(&program, input->constants_offset, statistics);
     if (input->explanation)
-        describe_code(&program, &code, input->origins, input->explanation);
+        describe_code(&program, &code, input);
     return (Emitted){
         .words = code.words,
         .code_bytes = code.word_count * 4,

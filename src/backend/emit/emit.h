@@ -43,6 +43,9 @@ typedef enum EmitFlag {
     EMIT_RELEASE_VGPRS = 1 << 6, /* occupancy is short, so free the VGPRs early if stores are pending at the end */
 } EmitFlag;
 
+/* Where a VALU instruction names a destination that it partly keeps. */
+enum { SRC_KEPT = 3 };
+
 /* A branch over more than 128 KiB goes through this SGPR pair, and keeps SCC. Leave the pair unallocated in a program
  * that may come to EMIT_LONG_BRANCH_INSTS instructions. A smaller one cannot need it. */
 enum { EMIT_LONG_BRANCH_SGPRS = 104, EMIT_LONG_BRANCH_INSTS = 3000 };
@@ -51,8 +54,12 @@ enum { EMIT_LONG_BRANCH_SGPRS = 104, EMIT_LONG_BRANCH_INSTS = 3000 };
 typedef struct EmitOrigin {
     ws_place place;
     ws_nesting nesting;
-    uint32_t vgprs, sgprs, loop_depth;
+    uint32_t loop_depth;
 } EmitOrigin;
+
+typedef struct LiveRegs {
+    uint64_t bits[REG_COUNT / 64]; /* by Reg */
+} LiveRegs;
 
 /* As a constants_offset: right after the padding. The code is then written twice. */
 enum { CONSTANTS_AFTER_CODE = 1 };
@@ -67,6 +74,7 @@ typedef struct EmitInput {
     int32_t constants_offset;    /* of the constant data, from the first instruction */
     ws_explanation *explanation; /* gets the instructions and blocks; or NULL */
     const EmitOrigin *origins;   /* for that, by Inst.tag */
+    const LiveRegs *live_out;    /* likewise, by block */
 } EmitInput;
 
 typedef struct Emitted {

@@ -101,4 +101,4 @@ typedef struct Code {
 
 Code write_code(const Program *program, int32_t constants_offset, ws_statistics *statistics);
 char *list_code(const Program *program, const Code *code);
-void describe_code(const Program *program, const Code *code, const EmitOrigin *origins, ws_explanation *explanation);
+void describe_code(const Program *program, const Code *code, const EmitInput *input);
