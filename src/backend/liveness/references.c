@@ -72,7 +72,7 @@ const uint32_t *references_before(const MProgram *program, const Liveness *liven
 
 static void add_held(const Tally *t, LiveRegs *set, Reg first)
 {
-    for (Reg reg = first; reg < REG_COUNT; reg++)
+    for (unsigned reg = first; reg < REG_COUNT; reg++)
         if (t->holders[reg])
             bitset_add(set->bits, reg);
 }
