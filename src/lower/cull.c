@@ -25,6 +25,9 @@ bool cull_is_worthwhile(const Lowering *l)
     if (!options->culls || !ir_reachable(l->b) || (known ? known : options->vertices_per_primitive) != CORNERS ||
         l->stage->vertex.captures.count || l->b->program.shader->writes_memory || varyings[4 * WS_LOCATION_VIEWPORT])
         return false;
+    /* RADV expects a shader that culls to test these itself, and hides them from the rasteriser. */
+    if (l->stage->vertex.exports.cull_distances)
+        return false;
     unsigned dwords = 0;
     for (unsigned varying = 0; varying < IR_FIRST_POSITION; varying++)
         dwords += varyings[varying] && lower_is_exported(l, varying);

@@ -100,6 +100,10 @@ def problems(arguments: argparse.Namespace, target: str, scene: Scene, seen: Cou
     if {line["compiler"] for line in ours.log} != {"aco" if "falls_back" in scene.last else "wavesmith"}:
         yield f"the layer's log is {ours.log}"
     yield from differences(scene, found, wanted)
+    if target < "gfx11":  # only there does RADV cull in the shader by default, with other registers than ours
+        culled = with_layer(arguments, target, scene, "RADV_DEBUG=").result
+        for line in [culled] if isinstance(culled, str) else differences(scene, culled, wanted):
+            yield f"with culling: {line}"
     if len(our_draws) != len(their_draws) or not our_draws:
         yield f"there are {len(our_draws)} draws, and with ACO {len(their_draws)}"
     allowed = allowed_bits(target)
