@@ -104,6 +104,13 @@ static void check_access(const Validator *v, const IrNode *node)
         require(v, v->program->nodes[node->arg[0]].op == IR_LOCAL, "its base is not a local");
 }
 
+static void check_shared_array(const Validator *v, const IrNode *base)
+{
+    require(v, base->op == IR_CONST, "its array is not named by a constant");
+    uint32_t array = (uint32_t)ir_const_bits(base);
+    require(v, (array & UINT16_MAX) <= array >> 16, "its array ends before it starts");
+}
+
 static void check_atomic(const Validator *v, const IrNode *node)
 {
     unsigned data = ir_dwords(type_of(v, node->arg[2])), parts = node->sub == IR_ATOMIC_COMPARE_SWAP ? 2 : 1;
@@ -180,8 +187,8 @@ static void check_details(const Validator *v, const IrNode *node)
     if (ir_has_trait(node, IR_TRAIT_LOAD | IR_TRAIT_STORE))
         check_access(v, node);
     if (ir_has_trait(node, IR_TRAIT_LOAD | IR_TRAIT_STORE | IR_TRAIT_ATOMIC) &&
-        ir_op_space(node->op) == IR_SPACE_SHARED)
-        require(v, !first || v->program->nodes[node->arg[0]].op == IR_CONST, "its array is not named by a constant");
+        ir_op_space(node->op) == IR_SPACE_SHARED && first)
+        check_shared_array(v, &v->program->nodes[node->arg[0]]);
     require(v, node->op != IR_INPUT || node->sub < IR_INPUT_COUNT, "it is of no known kind");
     uint32_t traits = node->op == IR_INPUT ? ir_input_traits[node->sub] : ir_op_traits[node->op];
     if (traits & (IR_TRAIT_VERTEX | IR_TRAIT_FRAGMENT))
