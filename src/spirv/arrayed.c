@@ -45,7 +45,7 @@ bool spv_set_up_arrayed(Reader *r, Variable *variable)
     bool is_of_patch = is_level || spv_decoration(r, variable->id, SpvDecorationPatch) || is_patch_block(r, type);
     if (is_of_patch && !(spv_stage_has(r, STAGE_PATCHES) && is_output == spv_stage_has(r, STAGE_ARRAYED_OUTPUTS)))
         spv_invalid(r, "only a control shader's outputs and an evaluation shader's inputs can be those of a patch");
-    if (!is_of_patch && type->kind != TYPE_ARRAY)
+    if (!is_of_patch && (type->kind != TYPE_ARRAY || !type->count))
         spv_wrong_id(r, type->id, "an array with an element for each vertex");
     spv_new_variable_pointer(r, variable, is_of_patch ? SPACE_VARYINGS : SPACE_VERTICES, LAYOUT_OURS);
     variable->varyings = spv_find_varyings(r, variable, is_of_patch ? type : type->element, is_of_patch);
@@ -94,6 +94,8 @@ void spv_step_in_arrayed(Reader *r, Pointer *pointer, IrValue index)
         pointer->base = index;
         return;
     }
+    if (!array->count)
+        spv_invalid(r, "it indexes type %%%u, which has no elements", array->id);
     uint32_t last = array->count - 1, parts = array->element->parts;
     index = ir_op_imm(b, IR_UMIN, index, last);
     if (ir_is_const(b, index) || !parts || !last) {

@@ -242,6 +242,7 @@ void spv_index_entry_points(Reader *r, const void *bytes, size_t size)
             VECTOR_PUSH(r->arena, r->module.entry_points, r->at);
         r->at += length;
     }
+    r->at = NULL; /* it may be past the end, and an error would name it */
 }
 
 void spv_index_module(Reader *r, const void *bytes, size_t size)

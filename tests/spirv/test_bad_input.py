@@ -58,6 +58,19 @@ def variable(storage, length):
     )
 
 
+def control_shader(vertices, length):
+    """It stores to an element of an output, which is an array for each vertex."""
+    return assemble(
+        f"""OpCapability Tessellation; OpMemoryModel Logical GLSL450; OpEntryPoint TessellationControl %main "main" %v
+        OpExecutionMode %main OutputVertices 1; OpDecorate %v Location 0
+        %void = OpTypeVoid; %function = OpTypeFunction %void; %int = OpTypeInt 32 1; %n = OpConstant %int 9
+        %vertices = OpConstant %int {vertices}; %length = OpConstant %int {length}; %row = OpTypeArray %int %length
+        %all = OpTypeArray %row %vertices; %whole = OpTypePointer Output %all; %one_of = OpTypePointer Output %int
+        %v = OpVariable %whole Output
+        {function("main", "%p = OpAccessChain %one_of %v %n %n; OpStore %p %n")}""".replace("; ", "\n")
+    )
+
+
 def refusals():
     """Yields a module and a pattern for its error."""
     good = module()
@@ -94,6 +107,8 @@ def refusals():
     yield module(body="%y = OpLoad %int %one"), "is not a pointer"
     yield module(body="OpStore %shared %half"), r"type %\d+ stands where"
     yield module(body="%y = OpCompositeExtract %int %x 0"), "has no element 0"
+    yield control_shader(1, 0), "which has no elements"
+    yield control_shader(0, 1), "an array with an element for each vertex"
     use = "%y = OpUndef %self; %z = OpCopyObject %self %y"
     yield module(globals="%self = OpTypeStruct %self", body=use), "before its declaration"
     yield module(globals="%k = OpSpecConstantOp %int IAdd %k %one", body="OpStore %shared %k"), "before its declaration"

@@ -222,6 +222,15 @@ static void the_feedback_state_may_lie_at_any_offset(void **state)
     assert_non_null(strstr(pipeline.shaders[0]->assembly, "0x1234560"));
 }
 
+static void a_stage_that_is_only_a_header_is_refused(void **state)
+{
+    static const uint32_t words[] = {0x07230203, 0x10000, 0, 1, 0, /* past the module: */ 1 << 16};
+    ws_module header = {words, sizeof words - sizeof *words, NULL};
+    ws_pipeline pipeline;
+    assert_int_equal(ws_compile_pipeline(*state, &header, 1, &pipeline), WS_ERROR_INVALID);
+    assert_string_equal(ws_error_message(*state), "the module has no entry point");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -231,6 +240,7 @@ int main(void)
         cmocka_unit_test(the_note_holds_what_the_library_says),
         cmocka_unit_test(a_pipeline_has_a_program_for_each_hardware_stage),
         cmocka_unit_test(the_feedback_state_may_lie_at_any_offset),
+        cmocka_unit_test(a_stage_that_is_only_a_header_is_refused),
         cmocka_unit_test(stages_are_described),
         cmocka_unit_test(helpers_refuse_what_the_hardware_cannot_describe),
     };
