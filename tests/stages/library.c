@@ -222,6 +222,20 @@ static void the_feedback_state_may_lie_at_any_offset(void **state)
     assert_non_null(strstr(pipeline.shaders[0]->assembly, "0x1234560"));
 }
 
+static void counters_past_the_window_of_gds_are_refused(void **state)
+{
+    ws_layout layout = {2, .first_vertex = {WS_SOURCE_MEMORY_64, 8, 0}};
+    layout.first_instance = layout.draw_index = layout.view_index = layout.first_vertex;
+    ws_options options = {"gfx1030", .layout = &layout, .primitives.queries = 1 << WS_QUERY_GENERATED};
+    const char *names[] = {"positions.vert"};
+    ws_pipeline pipeline;
+    if (compile_pipeline(*state, names, 1, options, &pipeline) != WS_OK)
+        fail_msg("%s", ws_error_message(*state));
+    layout.counters.offset = 256;
+    assert_int_equal(compile_pipeline(*state, names, 1, options, &pipeline), WS_ERROR_OPTION);
+    assert_non_null(strstr(ws_error_message(*state), "the first 256 bytes of GDS"));
+}
+
 static void a_stage_that_is_only_a_header_is_refused(void **state)
 {
     static const uint32_t words[] = {0x07230203, 0x10000, 0, 1, 0, /* past the module: */ 1 << 16};
@@ -240,6 +254,7 @@ int main(void)
         cmocka_unit_test(the_note_holds_what_the_library_says),
         cmocka_unit_test(a_pipeline_has_a_program_for_each_hardware_stage),
         cmocka_unit_test(the_feedback_state_may_lie_at_any_offset),
+        cmocka_unit_test(counters_past_the_window_of_gds_are_refused),
         cmocka_unit_test(a_stage_that_is_only_a_header_is_refused),
         cmocka_unit_test(stages_are_described),
         cmocka_unit_test(helpers_refuse_what_the_hardware_cannot_describe),

@@ -126,6 +126,8 @@ void select_gds(Selector *s, const IrNode *node)
         access.imm = node->sub == IR_GDS_END_TURN ? RELEASE_AND_DONE : 0;
         set_m0(s, in(value_in_bank(s, node->arg[0], BANK_SCALAR)));
     } else if (node->sub == IR_GDS_ADD) {
+        if (node->imm >= GDS_BYTES)
+            arena_fail(s->out->arena, WS_ERROR_OPTION, "the counters must lie in the first %d bytes of GDS", GDS_BYTES);
         access.src[SRC_ADDRESS] = in_bank(s, constant(node->imm), BANK_VECTOR);
         access.src[SRC_DATA] = value_in_bank(s, node->arg[0], BANK_VECTOR);
         set_m0(s, constant(GDS_BYTES));
