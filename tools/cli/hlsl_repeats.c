@@ -90,6 +90,7 @@ static Tree parse_tree(Arena *arena, char *dump)
     return tree;
 }
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `child` is declared
 #define FOR_CHILDREN(child, node) for (Node *child = (node) + 1; child < (node) + (node)->size; child += child->size)
 
 /* ---- What is written ---- */
