@@ -48,11 +48,12 @@ static const Budget *budget_for(const Replay *r, const Loop *loop)
 {
     uint8_t flags = r->nodes[loop->opener].flags;
     bool is_hinted = flags & IR_PREFER_FLAT;
-    /* Copies of a loop gain little but size. */
+    /* Copies of a loop gain little but size. So does a triangle whose barriers keep its trips apart. */
+    bool only_grows = loop->has_loop || (loop->has_triangle && loop->has_barrier);
     bool indexing_pays =
         loop->frees_scratch ||
         (loop->indexes_local && (is_hinted || saves_share(loop, loop->has_loop ? COPYING_SHARE : INDEXING_SHARE)));
-    if (flags & IR_PREFER_BRANCH || (loop->has_loop && !indexing_pays))
+    if (flags & IR_PREFER_BRANCH || (only_grows && !indexing_pays))
         return &single_trip;
     if (is_hinted)
         return &hinted_budget;
@@ -220,6 +221,7 @@ static void survey_loop_end(Replay *r, const Unroller *u, Loop *loop, Loop *oute
     outer->loads |= loop->loads;
     outer->samples |= loop->samples;
     outer->branches |= loop->branches;
+    outer->has_barrier |= loop->has_barrier;
     outer->stores |= loop->stores;
 }
 
@@ -244,6 +246,7 @@ static void survey(Replay *r, Unroller *u)
         Loop *loop = loop_at(u, loop_of[at]);
         loop->size += count_instructions(r->nodes + first, node + 1);
         loop->samples |= ir_has_trait(node, IR_TRAIT_IMAGE);
+        loop->has_barrier |= node->op == IR_BARRIER && node->sub & IR_BARRIER_CONTROL;
         if (is_access(node) && is_device_space(access_space(node)))
             *(ir_is_load(node) ? &loop->loads : &loop->stores) = true;
         if (ir_has_trait(node, IR_TRAIT_READS) && !ir_has_trait(node, IR_TRAIT_WRITES) && !is_local_access(node)) {

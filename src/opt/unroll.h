@@ -30,7 +30,7 @@ typedef struct Loop {
     Saving saved_outside;    /* the part that needs a loop around it unrolled too */
     uint32_t open_ifs;       /* during the survey */
     IrValue skippable_until; /* during the survey: a break may pass over all before this */
-    bool loads, stores, samples, branches, unrolls;
+    bool loads, stores, samples, branches, has_barrier, unrolls;
     bool has_loop;      /* that stays */
     bool has_triangle;  /* a loop whose trips can be counted once this one is unrolled */
     bool indexes_local; /* unrolling makes an index constant */
