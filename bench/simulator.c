@@ -7,7 +7,7 @@
 #include "sim/sim.h"
 
 enum { TRIPS = 2000, GROUPS = 400, COPIES = 4, MAX_BODY = 8, CODE_WORDS = 512 };
-enum { CODE_ADDRESS = 0x10000, DATA_ADDRESS = 0x20000, COUNTER = 20 };
+enum { CODE_ADDRESS = 0x10000, DATA_ADDRESS = 0x20000, MASK = 2, COUNTER = 20 };
 
 #define V(number) (REG_V0 + (number))
 #define ALU(opcode, result, a, b, c)                                            \
@@ -31,7 +31,7 @@ static const Loop loops[] = {
      {ALU(V_CVT_F32_U32, V(1), V(0), REG_NULL, REG_NULL), ALU(V_FMA_F32, V(2), V(1), REG_HALF, V(1)),
       ALU(V_ADD_NC_U32, V(3), COUNTER, V(0), REG_NULL), ALU(V_MUL_F32, V(4), V(2), V(1), REG_NULL),
       ALU(V_CMP_LT_F32, REG_VCC, V(4), V(1), REG_NULL), ALU(V_LSHL_OR_B32, V(5), V(3), REG_ZERO + 3, V(0)),
-      ALU(V_CNDMASK_B32, V(6), V(5), V(3), REG_VCC), ALU(S_XOR_B32, 21, COUNTER, 21, REG_NULL)}},
+      ALU(V_CNDMASK_B32, V(6), V(5), V(3), MASK), ALU(S_XOR_B32, 21, COUNTER, 21, REG_NULL)}},
     {"packed f16", {PACKED(V_PK_FMA_F16, V(1), V(0), V(0), V(0)), PACKED(V_PK_ADD_F16, V(2), V(1), V(0), REG_NULL)}},
     {"LDS", {LOAD(DS_LOAD_B32, V(1), REG_NULL), LOAD(DS_LOAD_B128, V(4), REG_NULL), {.op = S_WAITCNT}}},
     {"memory", {LOAD(GLOBAL_LOAD_B32, V(1), 0), LOAD(GLOBAL_LOAD_B128, V(4), 0), {.op = S_WAITCNT}}},
