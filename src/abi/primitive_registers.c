@@ -48,8 +48,9 @@ void abi_hull_registers(const StageRegisters *stage)
     enum { VERTEX_VGPRS_SHIFT = 28, LDS_SHIFT = 18, INPUTS_SHIFT = 8, OUTPUTS_SHIFT = 14 };
     enum { LS_ON = 1, HS_ON = 1 << 2, DYNAMIC_HS = 1 << 8, HS_W32 = 21 };
     const ws_tessellation *sizes = &stage->out->tessellation;
-    abi_describe_program(stage, (uint32_t)stage->uses.last_of_vertex << VERTEX_VGPRS_SHIFT,
-                         sizes->patches ? lds_units(stage) << LDS_SHIFT : 0);
+    /* RADV always has RDNA2 load the vertex's place in its group, so no card is known to do without. */
+    uint32_t last = MAX(stage->uses.last_of_vertex, !target_has(stage->target, FEATURE_HULL_WAVE_INDEX));
+    abi_describe_program(stage, last << VERTEX_VGPRS_SHIFT, sizes->patches ? lds_units(stage) << LDS_SHIFT : 0);
     abi_set_register(stage, WS_VGT_SHADER_STAGES_EN,
                      HS_ON | (is_compact(stage) ? 0 : LS_ON | DYNAMIC_HS) | bit_if(stage->wave_size == 32, HS_W32));
     set_group(stage, WS_VGT_LS_HS_CONFIG,
