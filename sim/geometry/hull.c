@@ -142,21 +142,24 @@ static void end(Wave *wave, const Step *step)
 
 /* ---- Patches ---- */
 
-/* The ring has the outer levels and then the inner ones. An isoline's two are the other way round. */
+/* The ring has the outer levels and then the inner ones. An isoline's two are the other way round.
+ * A shader may leave some undefined, as when it discards the patch by one. Those read as NaN. */
 static bool read_levels(const Hull *hull, uint32_t number, uint32_t patch, TessLevels *levels)
 {
     const HullGroup *group = &hull->groups[number];
     unsigned outer = 2 + hull->mode.domain;
     const uint8_t *factors = hull->factors + factor_offset(hull, number) + (size_t)patch * hull->patch_factor_bytes;
+    bool has_any = group->has_message;
     for (size_t i = 0; i < hull->patch_factor_bytes / sizeof(float); i++) {
         float *level = i < outer ? &levels->outer[i] : &levels->inner[i - outer];
         uint32_t bits;
         memcpy(&bits, factors + i * sizeof bits, sizeof bits);
-        if (bits == UNWRITTEN_WORD && !group->has_message)
-            return sim_refuse(hull->drawing->result, "ring", "patch %u has not stored all its tessellation factors",
-                              group->patch_ids[patch]);
+        has_any |= bits != UNWRITTEN_WORD;
         *level = group->has_message ? group->common_level : as_float(bits);
     }
+    if (!has_any)
+        return sim_refuse(hull->drawing->result, "ring", "patch %u has stored no tessellation factor",
+                          group->patch_ids[patch]);
     if (hull->mode.domain == DOMAIN_ISOLINES)
         SWAP(levels->outer[0], levels->outer[1]);
     return true;
