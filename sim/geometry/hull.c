@@ -143,7 +143,7 @@ static void end(Wave *wave, const Step *step)
 /* ---- Patches ---- */
 
 /* The ring has the outer levels and then the inner ones. An isoline's two are the other way round.
- * A shader may leave some undefined, as when it discards the patch by one. Those read as NaN. */
+ * A shader may leave some undefined, as when it discards the patch by one. Those read as negative. */
 static bool read_levels(const Hull *hull, uint32_t number, uint32_t patch, TessLevels *levels)
 {
     const HullGroup *group = &hull->groups[number];
