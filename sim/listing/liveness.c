@@ -10,16 +10,11 @@ typedef struct Registers {
     uint64_t bits[SET_WORDS];
 } Registers;
 
-static bool has_register(const Registers *set, unsigned reg)
-{
-    return reg < REG_COUNT && set->bits[reg / 64] >> reg % 64 & 1;
-}
-
 /* VCC, EXEC and the like are left out. */
 static void add_register(Registers *set, unsigned reg)
 {
     if (reg < REG_VCC || (reg >= REG_V0 && reg < REG_COUNT))
-        set->bits[reg / 64] |= UINT64_C(1) << reg % 64;
+        bitset_add(set->bits, reg);
 }
 
 static void unite(Registers *set, const Registers *more, unsigned first_word, unsigned end_word)
@@ -167,5 +162,5 @@ void sim_count_live_registers(sim_listing *listing)
     arena_rewind(listing->arena, mark);
     listing->is_live_at_peak = ARENA_ARRAY(listing->arena, bool, TARGET_VGPRS);
     for (unsigned vgpr = 0; vgpr < TARGET_VGPRS; vgpr++)
-        listing->is_live_at_peak[vgpr] = has_register(&at_peak, REG_V0 + vgpr);
+        listing->is_live_at_peak[vgpr] = bitset_has(at_peak.bits, REG_V0 + vgpr);
 }

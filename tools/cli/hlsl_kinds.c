@@ -21,14 +21,9 @@ bool is_name_or_number(Token token)
     return token_is_word(token) || isdigit((unsigned char)*token.start);
 }
 
-static int nesting(Token token)
-{
-    return token_is_one_of(token, "([{") - token_is_one_of(token, ")]}");
-}
-
 const Token *end_of_group(const Token *at)
 {
-    for (int depth = nesting(*at); depth > 0 && at[1].length; depth += nesting(*at))
+    for (int depth = token_nesting(*at); depth > 0 && at[1].length; depth += token_nesting(*at))
         at++;
     return at;
 }
@@ -180,7 +175,7 @@ static bool binds_tightly(const Kind *kind, const Token *at)
 static const Token *far_end(const Kind *kind, const Token *at, int step)
 {
     for (int depth = 0; at + step > kind->first && at[step].length; at += step) {
-        int change = step * nesting(at[step]);
+        int change = step * token_nesting(at[step]);
         if (!depth && (token_is_one_of(at[step], "{}") || change < 0 || (!change && !binds_tightly(kind, at + step))))
             break;
         depth += change;

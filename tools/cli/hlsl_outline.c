@@ -52,7 +52,7 @@ static const Token *skip_brackets(const Token *at)
 {
     int depth = 0;
     do
-        depth += token_is_one_of(*at, "([{") - token_is_one_of(*at, ")]}");
+        depth += token_nesting(*at);
     while ((++at)->length && depth > 0);
     return at;
 }

@@ -87,6 +87,11 @@ bool token_is_one_of(Token token, const char *characters)
     return token.length == 1 && strchr(characters, *token.start);
 }
 
+int token_nesting(Token token)
+{
+    return token_is_one_of(token, "([{") - token_is_one_of(token, ")]}");
+}
+
 bool token_starts_with(Token token, const char *prefix)
 {
     return token.length >= strlen(prefix) && strncasecmp(token.start, prefix, strlen(prefix)) == 0;

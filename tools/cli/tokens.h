@@ -15,6 +15,7 @@ Token take_token(const char **text);
 bool token_is(Token token, const char *text);
 bool token_is_among(Token token, const char *const *texts, size_t count);
 bool token_is_one_of(Token token, const char *characters);
+int token_nesting(Token token);                          /* 1 for an opening bracket, -1 for a closing one, else 0 */
 bool token_starts_with(Token token, const char *prefix); /* in any letter case */
 bool token_is_word(Token token);
 bool tokens_match(Token a, Token b);

@@ -43,7 +43,7 @@ static void set_live(LiveRegs *live, const RegRange *range, const RegRange *end,
 {
     for (; range < end; range++)
         for (Reg reg = range->first; reg < range->end; reg++)
-            live->bits[reg / 64] = (live->bits[reg / 64] & ~(UINT64_C(1) << reg % 64)) | (uint64_t)is_live << reg % 64;
+            (is_live ? bitset_add : bitset_remove)(live->bits, reg);
 }
 
 /* A VALU instruction that writes part of a register lists that as its last read, but needs the rest only if it says so.
